@@ -1,31 +1,31 @@
 //! Lookups in the PCI ID database, which `build/pci_names.rs` packs.
 
-use std::ops::Range;
+/// A device's vendor, id, and its name's length and start in `NAMES`.
+type Row = [u8; 10];
 
-pub struct Device {
-    vendor: u16,
-    pub id: u16,
-    /// Bytes of `NAMES`.
-    name: Range<u32>,
+/// In order of vendor and id.
+static ROWS: &[Row] = include_bytes!(concat!(env!("OUT_DIR"), "/pci_devices")).as_chunks().0;
+static NAMES: &str = include_str!(concat!(env!("OUT_DIR"), "/pci_names"));
+static CLASSES: &[(u16, &str)] = include!(concat!(env!("OUT_DIR"), "/pci_classes.rs"));
+
+fn ids(&[a, b, c, d, ..]: &Row) -> (u16, u16) {
+    (u16::from_le_bytes([a, b]), u16::from_le_bytes([c, d]))
 }
 
-// DEVICES in order of vendor and id, NAMES and CLASSES.
-include!(concat!(env!("OUT_DIR"), "/pci_ids.rs"));
-
-impl Device {
-    pub fn name(&self) -> &'static str {
-        NAMES.get(self.name.start as usize..self.name.end as usize).unwrap_or_default()
-    }
+fn name(&[.., a, b, c, d, e, f]: &Row) -> &'static str {
+    let (length, start) = (u16::from_le_bytes([a, b]), u32::from_le_bytes([c, d, e, f]));
+    NAMES.get(start as usize..).and_then(|rest| rest.get(..length.into())).unwrap_or_default()
 }
 
-pub fn devices_of(vendor: u16) -> impl Iterator<Item = &'static Device> {
-    let first = DEVICES.partition_point(|device| device.vendor < vendor);
-    DEVICES.iter().skip(first).take_while(move |device| device.vendor == vendor)
+/// Each one's id and name.
+pub fn devices_of(vendor: u16) -> impl Iterator<Item = (u16, &'static str)> {
+    let first = ROWS.partition_point(|row| ids(row).0 < vendor);
+    let rows = ROWS.iter().skip(first).take_while(move |row| ids(row).0 == vendor);
+    rows.map(|row| (ids(row).1, name(row)))
 }
 
 pub fn device_name(vendor: u16, id: u16) -> Option<&'static str> {
-    let found = DEVICES.binary_search_by_key(&(vendor, id), |device| (device.vendor, device.id));
-    DEVICES.get(found.ok()?).map(Device::name)
+    ROWS.get(ROWS.binary_search_by_key(&(vendor, id), ids).ok()?).map(name)
 }
 
 pub fn class_named(name: &str) -> Option<u16> {

@@ -1,6 +1,6 @@
 //! Reads an lspci heading, and recovers the IDs from its names where it has none.
 
-use super::database::{self, Device};
+use super::database;
 use super::{Registers, ids};
 use crate::values::Reading;
 use crate::values::text::{after, hex, word_after};
@@ -78,7 +78,7 @@ pub fn described(lines: &str) -> Option<String> {
 pub fn published_words(vendor: Option<u16>, description: &str) -> String {
     const COMMON: &str = "Technologies Corporation Corp. Inc. Inc and subsidiaries Networks \
                           Communications Amazon.com, Device Virtual Function RDMA";
-    let devices = vendor.into_iter().flat_map(database::devices_of).map(Device::name);
+    let devices = vendor.into_iter().flat_map(database::devices_of).map(|(_, name)| name);
     let names = devices.chain(VENDORS.map(|(name, _)| name)).chain([COMMON]);
     let published: HashSet<&str> = names.flat_map(str::split_whitespace).collect();
     let mut previous = "";
@@ -114,13 +114,13 @@ fn devices_by_name(vendor: u16, description: &str) -> Vec<u16> {
     if let Some(id) = word_after(description, " Device ").and_then(four_digits) {
         return vec![id];
     }
-    let fits = |device: &&Device| {
-        description.strip_suffix(device.name()).is_some_and(|rest| rest.ends_with(' '))
+    let fits = |(_, name): &(u16, &str)| {
+        description.strip_suffix(name).is_some_and(|rest| rest.ends_with(' '))
     };
-    let named: Vec<&Device> = database::devices_of(vendor).filter(fits).collect();
-    let length = named.iter().map(|device| device.name().len()).max();
-    let longest = named.iter().filter(|device| Some(device.name().len()) == length);
-    longest.map(|device| device.id).collect()
+    let named: Vec<(u16, &str)> = database::devices_of(vendor).filter(fits).collect();
+    let length = named.iter().map(|(_, name)| name.len()).max();
+    let longest = named.iter().filter(|(_, name)| Some(name.len()) == length);
+    longest.map(|(id, _)| *id).collect()
 }
 
 /// The IDs, class and revision that a device's heading gives away.
