@@ -25,7 +25,7 @@ const WORDING_KEYS: [&str; 15] = [
     "asks",
     "advice_from",
 ];
-/// Of a signature, it needs only these until a line matches.
+/// Of a signature with `also_if`, it needs only these until that holds or a line matches.
 const SIGNATURE_KEYS: [&str; 9] = [
     "id",
     "scope",
@@ -50,23 +50,8 @@ pub fn field<'n>(node: &'n Node, name: &str) -> Option<&'n Node> {
     pairs(node).iter().find(|[key, _]| text(key) == name).map(|[_, value]| value)
 }
 
-/// Most signatures have none of those but these three, and then load without being parsed.
-fn stub(rule: &Node) -> Result<String> {
-    let word = |name: &str| field(rule, name).map_or("", text);
-    if field(rule, "log").is_none()
-        || ["also_if", "drain"].iter().any(|key| field(rule, key).is_some())
-    {
-        return Ok("None".to_owned());
-    }
-    let (scope, severity, edition) =
-        (word("scope"), word("severity"), word("edition").parse::<u32>()?);
-    Ok(format!("Some(Stub {{ scope: {scope:?}, severity: {severity:?}, edition: {edition} }})"))
-}
-
-fn entry(file: &str, rule: &Node) -> Result<String> {
-    let scope = field(rule, "scope").map_or("", text);
-    let is_for_hosts = Scope::NAMES.iter().any(|(name, own)| *name == scope && own.is_audited());
-    let mut conditions = rule.clone();
+/// The rule without what only its finding needs.
+fn conditions(rule: &Node) -> Node {
     let is_needed = |key: &str| match field(rule, "log") {
         Some(_) if key == "not_for" => {
             field(rule, key).is_some_and(|own| !text(own).contains("log."))
@@ -80,14 +65,22 @@ fn entry(file: &str, rule: &Node) -> Result<String> {
     for [_, patterns] in kept.iter_mut().filter(|[key, _]| text(key) == "log") {
         patterns.content = Content::Text("built in".to_owned());
     }
+    let mut conditions = rule.clone();
     conditions.content = Content::Map(kept.concat());
-    let is_signature = field(rule, "log").is_some();
-    let (id, stub) = (field(rule, "id").map_or("", text), stub(rule)?);
-    let conditions =
-        if stub == "None" { serde_json::to_string(&conditions)? } else { String::new() };
+    conditions
+}
+
+fn entry(file: &str, rule: &Node) -> Result<String> {
+    let [id, scope] = ["id", "scope"].map(|key| field(rule, key).map_or("", text));
+    let (_, scope) = Scope::NAMES.iter().find(|(name, _)| *name == scope).ok_or("unknown scope")?;
+    let needs_no_line = field(rule, "log").is_none() || field(rule, "also_if").is_some();
     let whole = serde_json::to_string(rule)?;
+    let conditions = match needs_no_line && scope.is_audited() {
+        true => Some(serde_json::to_string(&conditions(rule))?),
+        false => None,
+    };
     Ok(format!(
-        "BuiltIn {{ id: {id:?}, file: {file:?}, stub: {stub}, is_for_hosts: {is_for_hosts}, is_signature: {is_signature}, whole: {whole:?}, conditions: {conditions:?} }},\n"
+        "BuiltIn {{ id: {id:?}, file: {file:?}, scope: Scope::{scope:?}, needs_no_line: {needs_no_line}, whole: {whole:?}, conditions: {conditions:?} }},\n"
     ))
 }
 
@@ -107,7 +100,7 @@ fn yaml_files(folder: &str) -> Result<Vec<PathBuf>> {
 /// Every YAML file in these folders is built in. They apply in the order of their names.
 pub fn parse(out: &Path) -> Result<()> {
     let (mut source, mut signatures) = (String::from("&[\n"), Signatures::default());
-    let mut facts = String::from("&[\n");
+    let (mut facts, mut ids) = (String::from("&[\n"), Vec::new());
     let mut tables = crate::tables::Tables::default();
     for path in [yaml_files("rules")?, yaml_files("rules/logs")?].concat() {
         let name = path.display().to_string().replace('\\', "/");
@@ -129,10 +122,14 @@ pub fn parse(out: &Path) -> Result<()> {
             for rule in rules {
                 let located = |error| format!("{name}:{}: {error}", rule.line);
                 source += &entry(&name, rule).map_err(located)?;
+                ids.push((field(rule, "id").map_or("", text).to_owned(), ids.len()));
                 signatures.add(rule).map_err(located)?;
             }
         }
     }
+    ids.sort();
+    let by_id = Vec::from_iter(ids.iter().map(|(_, number)| number));
+    fs::write(out.join("rules_by_id.rs"), format!("&{by_id:?}"))?;
     signatures.write(out)?;
     tables.write(out)?;
     fs::write(out.join("file_facts.rs"), facts + "]")?;

@@ -88,7 +88,7 @@ pub fn history(bytes: &[u8]) {
 pub fn rules(bytes: &[u8]) {
     let files = [("fuzz.yaml".to_owned(), decode(bytes).into_owned())];
     if let Ok(set) = RuleSet::load(&files, &Choice::default()) {
-        for rule in set.rules.iter().filter(|rule| rule.edition.is_none()) {
+        for rule in set.all().filter(|rule| rule.edition.is_none()) {
             rule.cases.iter().for_each(|case| drop(case.run(rule, &set.signatures)));
             render::text::rules::explain(rule);
         }

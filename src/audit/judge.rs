@@ -235,8 +235,9 @@ impl<'r> Judge<'r> {
         let skipped: OnceCell<HashSet<&String>> = OnceCell::new();
         let skipped = || skipped.get_or_init(|| outcome.skipped.iter().map(|s| &s.rule).collect());
         for waiver in &self.rules.waivers {
+            let rule = self.rules.find(&waiver.rule);
             // A waiver for other hosts is not idle just because this one does not need it.
-            if waiver.scope_in(self.rules).is_some_and(&was_applied)
+            if rule.is_ok_and(|rule| rule.is_enabled && was_applied(rule.scope))
                 && self.host_names.iter().any(|name| waiver.covers_host(name.as_deref()))
                 && !used.contains(&waiver.origin)
             {

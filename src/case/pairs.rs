@@ -36,7 +36,7 @@ fn apply_rules(report: &PairsReport, rules: &RuleSet, found: &mut Found) {
     for conclusion in report.conclusions() {
         judge.host_names = vec![conclusion.host.clone()];
         let view = RunView { of_pairs: Some(&conclusion), ..RunView::new(&run, &[]) };
-        let in_scope = rules.enabled().filter(|rule| rule.scope == Scope::Benchmark).filter(is_its);
+        let in_scope = rules.in_scope(Scope::Benchmark).filter(is_its);
         in_scope.for_each(|rule| judge.apply(rule, &[Subject::Benchmark(&view)]));
     }
     let mut outcome = judge.finish(|_| false);

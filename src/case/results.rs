@@ -95,7 +95,7 @@ fn apply_rules(run: &Run, judged: &Judged, rules: &RuleSet, found: &mut Found) -
     };
     let mut judge = Judge::new(rules);
     judge.host_names = vec![None];
-    let in_scope = rules.enabled().filter(|rule| rule.scope == Scope::Benchmark).filter(is_its);
+    let in_scope = rules.in_scope(Scope::Benchmark).filter(is_its);
     in_scope.for_each(|rule| judge.apply(rule, &[Subject::Benchmark(&view)]));
     let mut outcome = judge.finish(|_| false);
     let has_spoken = outcome.findings.iter().any(Finding::is_problem) || !outcome.waived.is_empty();

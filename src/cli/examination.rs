@@ -57,26 +57,18 @@ impl Examination {
         allowed.saturating_sub(started.elapsed()).max(SHORTEST_LOCK_WAIT)
     }
 
-    /// The two take most of an audit's time, so they run side by side.
     fn rules_and_input<T: Outcome>(
         &self,
         policy: &Policy,
         extras: Extras,
     ) -> Result<(RuleSet, Wanted, T)> {
-        let mut wanted = Wanted::default();
-        let (rules, read) = std::thread::scope(|scope| {
-            let rules = std::thread::Builder::new()
-                .spawn_scoped(scope, || policy.load_for_audit(!self.threshold.names_rules()));
-            wanted = Wanted {
-                labels: extras.labels,
-                proof: extras.proof,
-                ..self.input.options.wanted(policy)
-            };
-            wanted.counters = wanted.counters.or(self.history.as_ref().map(|_| Duration::ZERO));
-            let read = self.input.options.read_as(&self.input.paths, &wanted);
-            (rules.map(|loading| loading.join()), read)
-        });
-        Ok((rules?.map_err(|_| "the rules could not be loaded")??, wanted, read?))
+        let options = &self.input.options;
+        let mut wanted =
+            Wanted { labels: extras.labels, proof: extras.proof, ..options.wanted(policy) };
+        wanted.counters = wanted.counters.or(self.history.as_ref().map(|_| Duration::ZERO));
+        // Reading comes first, as it protects the inputs from `-o` even if a rule file is broken.
+        let read = options.read_as(&self.input.paths, &wanted);
+        Ok((policy.load()?, wanted, read?))
     }
 
     fn audit(&self, host: &mut Host, rules: &RuleSet, started: Instant) -> Report {
@@ -108,8 +100,6 @@ impl Examination {
         if self.history.is_some() && (sorted.hosts.len() != 1 || !sorted.framed.is_empty()) {
             return Err("--history follows one host, and this input is not of one".into());
         }
-        // Only the rules about a host were loaded, since most audits need no others.
-        let rules = if sorted.is_one_host_alone() { rules } else { policy.load()? };
         let fail_on = self.threshold.resolve(&rules)?;
         let with_history = |host: &mut Host| self.audit(host, &rules, started);
         let inquiry = Inquiry {

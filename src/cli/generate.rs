@@ -1,7 +1,7 @@
 //! `hcaaudit generate`: the documents that come from the program's own definitions.
 
 use super::{Cli, output, policy::Policy};
-use crate::rules::{Choice, RuleSet};
+use crate::rules::{Choice, Rule, RuleSet};
 use crate::values::Result;
 use crate::{audit::Status, render};
 use clap::CommandFactory;
@@ -45,6 +45,11 @@ fn man_page(out: &mut Vec<u8>) -> std::io::Result<()> {
     page.render_extra_section(out)
 }
 
+fn of_built_in_rules(page: fn(&[&Rule]) -> String) -> Result<Vec<u8>> {
+    let set = RuleSet::load(&[], &Choice { for_listing: true, ..Choice::default() })?;
+    Ok(page(&Vec::from_iter(set.all())).into())
+}
+
 pub fn run(arguments: &Arguments, policy: &Policy) -> Result<Status> {
     let mut out = Vec::new();
     let mut complete =
@@ -60,16 +65,8 @@ pub fn run(arguments: &Arguments, policy: &Policy) -> Result<Status> {
             policy.facts()?;
             out = render::shell::collector::render(&policy.fact_files()).into()
         }
-        Document::MessagesPage => {
-            let choice = Choice { for_listing: true, ..Choice::default() };
-            out = render::text::rules::messages(&RuleSet::load(&[], &choice)?.rules).into()
-        }
-        Document::RulesPage => {
-            out = render::text::rules::reference(
-                &RuleSet::load(&[], &Choice { for_listing: true, ..Choice::default() })?.rules,
-            )
-            .into()
-        }
+        Document::MessagesPage => out = of_built_in_rules(render::text::rules::messages)?,
+        Document::RulesPage => out = of_built_in_rules(render::text::rules::reference)?,
     }
     output::print(&String::from_utf8_lossy(&out))?;
     Ok(Status::Ok)

@@ -49,10 +49,6 @@ pub struct Threshold {
 }
 
 impl Threshold {
-    pub fn names_rules(&self) -> bool {
-        self.fail_on.iter().any(|word| !matches!(word.as_str(), "error" | "warning"))
-    }
-
     pub fn resolve(&self, rules: &RuleSet) -> Result<FailOn> {
         let usual = ["warning".to_owned()];
         FailOn::parse(if self.is_given() { &self.fail_on } else { &usual }, rules)
@@ -114,7 +110,7 @@ impl Policy {
     pub fn signatures(&self) -> Signatures {
         let mut texts = self.files(&[]).into_iter().flatten();
         let may_have_any = texts.any(|(_, text)| text.to_lowercase().contains("log"));
-        let rules = may_have_any.then(|| self.load_for_audit(true).ok()).flatten();
+        let rules = may_have_any.then(|| self.load().ok()).flatten();
         rules.map(|rules| rules.signatures).unwrap_or_default()
     }
 
@@ -144,10 +140,6 @@ impl Policy {
         let read =
             |path: &PathBuf| Ok((files::label(path), files::read_text(path, limits::RULE_FILE)?));
         paths.iter().map(read).collect()
-    }
-
-    pub fn load_for_audit(&self, is_lean: bool) -> Result<RuleSet> {
-        self.load_with(&[], Choice { for_audit: is_lean, ..Choice::default() })
     }
 
     pub fn load_for_listing(&self, more: &[PathBuf]) -> Result<RuleSet> {

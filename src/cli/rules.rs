@@ -43,7 +43,7 @@ pub struct ExplainArguments {
 pub fn run(arguments: &Arguments, policy: &Policy) -> Result<Status> {
     let set = policy.load_for_listing(&arguments.files)?;
     let words = arguments.search.join(" ");
-    let rules = if words.is_empty() { set.rules.iter().collect() } else { set.search(&words) };
+    let rules = if words.is_empty() { set.all().collect() } else { set.search(&words) };
     if rules.is_empty() {
         return Err(
             "no rule has all of these words; try fewer, or give the whole log to `hcaaudit FILE`"
@@ -55,7 +55,7 @@ pub fn run(arguments: &Arguments, policy: &Policy) -> Result<Status> {
         (Action::List, TextOrJson::Text) if !words.is_empty() => {
             render::text::rules::found(&rules, &set.signatures)
         }
-        (Action::List, TextOrJson::Text) => render::text::rules::list(&set.rules),
+        (Action::List, TextOrJson::Text) => render::text::rules::list(&rules),
         (Action::List, TextOrJson::Json) => {
             render::json(&json!({"rules": rules.into_iter().map(as_json).collect::<Vec<_>>()}))
         }

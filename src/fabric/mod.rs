@@ -93,10 +93,7 @@ pub fn judge(evidence: &Evidence, rules: &RuleSet, strict: bool) -> Result<Fabri
     let mut apply = |scope: Scope, subject: Subject, hosts: Vec<&str>| {
         judge.host_names =
             hosts.into_iter().map(|host| Some(host.to_owned())).chain([None]).collect();
-        rules
-            .enabled()
-            .filter(|rule| rule.scope == scope)
-            .for_each(|rule| judge.apply(rule, &[subject]));
+        rules.in_scope(scope).for_each(|rule| judge.apply(rule, &[subject]));
     };
     let history = history::compare(evidence, &mut gaps);
     let usual = subnet::usual_rates(topology);
@@ -159,10 +156,10 @@ pub fn judge(evidence: &Evidence, rules: &RuleSet, strict: bool) -> Result<Fabri
         .for_each(|scan| apply(Scope::FabricScan, Subject::FabricScan(scan), Vec::new()));
 
     let mut outcome = judge.finish(Scope::is_in_fabric);
-    if rules.enabled().any(|rule| rule.scope == Scope::FabricPort) {
+    if rules.in_scope(Scope::FabricPort).next().is_some() {
         outcome.passed += ports::without_errors(evidence);
     }
-    if rules.enabled().any(|rule| rule.scope == Scope::FabricMessage) {
+    if rules.in_scope(Scope::FabricMessage).next().is_some() {
         outcome.passed += log.map_or(0, |log| log.clean_stages);
     }
     let routes = exits.iter().map(|exits| Route::new(topology, exits, &ports, &outcome)).collect();

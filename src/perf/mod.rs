@@ -78,7 +78,7 @@ fn shape_findings(
 ) -> Vec<Finding> {
     let (view, mut judge) = (RunView { distance, ..RunView::new(run, file) }, Judge::new(rules));
     judge.host_names = vec![None];
-    let in_scope = rules.enabled().filter(|rule| rule.scope == Scope::Benchmark);
+    let in_scope = rules.in_scope(Scope::Benchmark);
     in_scope.for_each(|rule| judge.apply(rule, &[Subject::Benchmark(&view)]));
     judge.finish(|_| false).findings
 }

@@ -63,6 +63,12 @@ pub enum Condition {
     Is(FactRef, Presence),
 }
 
+/// A condition with the words that it was parsed from.
+pub struct Clause {
+    pub condition: Condition,
+    pub source: String,
+}
+
 /// Why a rule could not be applied.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Skip {

@@ -1,7 +1,7 @@
 //! Whether a rule's finding takes a node out of service.
 
 use super::fields::{Fields, one_of, whole_number};
-use super::rule::{Clause, Rule, Severity};
+use super::{Severity, condition::Clause};
 use crate::facts::Scope;
 
 /// How soon a finding takes its node out of service, in rising order of urgency.
@@ -58,11 +58,5 @@ impl Draining {
     /// What is left of `when` for a finding that is less severe than its rule was written to be.
     pub fn when_lowered(&self) -> Option<Drain> {
         self.when.filter(|when| *when == Drain::Never)
-    }
-}
-
-impl Rule {
-    pub fn drain(&self) -> Drain {
-        self.draining.when.unwrap_or(Drain::usual_for(self.severity))
     }
 }

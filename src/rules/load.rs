@@ -1,14 +1,15 @@
 //! Builds a rule from its YAML.
 
-use super::cases::Case;
-use super::condition::Condition;
+use super::case::Case;
+use super::condition::{Clause, Condition};
 use super::drain::Draining;
 use super::fields::{Fields, Problems, one_of, text, whole_number};
-use super::rule::{Advice, Clause, Explains, Grade, Rule, Severity, Variant};
-use super::signature::{self, Log};
+use super::rule::{Advice, Explains, Grade, Rule, Variant};
 use super::syntax::{self, Sight};
-use super::{built_in, keys, template::Template, yaml::Node};
+use super::{Severity, log::Log, signature};
+use super::{built_in, built_in::BuiltIn, keys, template::Template, yaml::Node};
 use crate::facts::{FactRef, Scope, Writable};
+use std::sync::LazyLock;
 
 const RULE_KEYS: &[&str] = &[
     "id",
@@ -247,4 +248,22 @@ pub fn rule(problems: &Problems, node: &Node, is_worded: bool) -> Option<Rule> {
         cases,
         ..Rule::blank(&id?, scope, severity?.unwrap_or(Severity::Note))
     })
+}
+
+fn of_built_in(source: &BuiltIn, node: Option<Node>, is_worded: bool) -> Result<Rule, Vec<String>> {
+    let problems = Problems::built_in(source.file);
+    let rule = node.and_then(|node| rule(&problems, &node, is_worded));
+    let messages = problems.into_messages();
+    rule.filter(|_| messages.is_empty()).ok_or(messages)
+}
+
+pub fn whole(source: &BuiltIn) -> Result<Rule, Vec<String>> {
+    of_built_in(source, source.whole(), true)
+}
+
+/// Few of the rules that are tried on every host fire, so their wording waits until one does.
+pub fn for_use(source: &'static BuiltIn) -> Option<Rule> {
+    let Some(conditions) = source.conditions() else { return whole(source).ok() };
+    let rule = of_built_in(source, Some(conditions), false).ok()?;
+    Some(Rule { whole: Some(LazyLock::new(Box::new(|| whole(source).ok().map(Box::new)))), ..rule })
 }

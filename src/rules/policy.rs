@@ -1,12 +1,10 @@
 //! What a site says about rules: changed severities and waivers.
 
 use super::fields::{Problems, one_of, text};
-use super::{Drain, RuleSet, Severity, yaml::Node};
-use crate::facts::Scope;
+use super::{Drain, Severity, yaml::Node};
 use crate::values::hostlist::{self, Pattern};
 use crate::values::{Identity, date, text::glob};
 use chrono::NaiveDate;
-use std::sync::OnceLock;
 
 pub struct Override {
     pub rule: String,
@@ -25,7 +23,6 @@ pub struct Waiver {
     hosts: Vec<Pattern>,
     devices: Vec<Identity>,
     board_ids: Vec<String>,
-    scope: OnceLock<Option<Scope>>,
 }
 
 fn origin(problems: &Problems, node: &Node) -> String {
@@ -72,21 +69,7 @@ impl Waiver {
         }
         let (hosts, origin) =
             (hosts.into_iter().flatten().collect(), origin(problems, fields.node("rule")?));
-        Some(Waiver {
-            rule: rule?,
-            reason: reason?,
-            expires,
-            origin,
-            hosts,
-            devices,
-            board_ids,
-            scope: OnceLock::new(),
-        })
-    }
-
-    /// That of its rule, unless the rule is switched off. A fleet asks once for each host.
-    pub fn scope_in(&self, rules: &RuleSet) -> Option<Scope> {
-        *self.scope.get_or_init(|| Some(rules.enabled().find(|rule| rule.id == self.rule)?.scope))
+        Some(Waiver { rule: rule?, reason: reason?, expires, origin, hosts, devices, board_ids })
     }
 
     /// A name also matches without its domain. A host of unknown name matches only `*`.

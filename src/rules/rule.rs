@@ -1,33 +1,16 @@
 //! One rule, and its verdict on a set of facts.
 
 use super::{
-    built_in::Deferred,
-    cases::Case,
-    condition::{Condition, Skip, Truth},
+    Severity,
+    case::Case,
+    condition::{Clause, Condition, Skip, Truth},
     drain::{Drain, Draining},
-    signature::Log,
+    log::Log,
     template::Template,
 };
 use crate::facts::{FactRef, FactSource, Scope, Writable};
 use serde::Serialize;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Severity {
-    #[default]
-    Note,
-    Warning,
-    Error,
-}
-
-impl Severity {
-    pub const NAMES: [(&str, Severity); 3] =
-        [("error", Severity::Error), ("warning", Severity::Warning), ("note", Severity::Note)];
-
-    pub fn name(self) -> &'static str {
-        Severity::NAMES.iter().find(|(_, own)| *own == self).map_or("", |(name, _)| name)
-    }
-}
+use std::sync::LazyLock;
 
 /// What a fix takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -93,11 +76,7 @@ pub struct Variant {
     pub advice: Advice,
 }
 
-/// A condition with the words that it was parsed from.
-pub struct Clause {
-    pub condition: Condition,
-    pub source: String,
-}
+type Deferred<T> = LazyLock<T, Box<dyn FnOnce() -> T + Send>>;
 
 pub struct Rule {
     pub id: String,
@@ -137,7 +116,8 @@ pub struct Rule {
     pub explains: Option<Explains>,
     pub sources: Vec<String>,
     pub cases: Vec<Case>,
-    pub(super) deferred: Option<Box<Deferred>>,
+    /// The whole of a rule that was loaded with its conditions alone.
+    pub(super) whole: Option<Deferred<Option<Box<Rule>>>>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -192,8 +172,17 @@ impl Rule {
             explains: None,
             sources: Vec::new(),
             cases: Vec::new(),
-            deferred: None,
+            whole: None,
         }
+    }
+
+    /// This rule with its message and advice. What the site has changed in it may not be there.
+    pub fn worded(&self) -> &Rule {
+        self.whole.as_ref().and_then(|whole| whole.as_deref()).unwrap_or(self)
+    }
+
+    pub fn drain(&self) -> Drain {
+        self.draining.when.unwrap_or(Drain::usual_for(self.severity))
     }
 
     /// The facts that decide whether it fails.

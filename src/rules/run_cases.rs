@@ -1,32 +1,12 @@
-//! The test cases inside a rule.
+//! Runs the test cases of a rule.
 
-use super::fields::{Problems, one_of, text};
-use super::syntax::{Sight, fact_in};
-use super::{Rule, Severity, Verdict, yaml::Node};
+use super::{Rule, Severity, Verdict, case::Case};
 use crate::facts::{FactRef, FactSource, Scope, Subject, Type};
 use crate::host::{Host, Job, Path, ReadAt, Said, Selection};
 use crate::signatures::Signatures;
 use crate::snapshot::Snapshot;
 use crate::sources::{self, Wanted};
 use crate::values::{Reading, Value};
-
-const OUTCOMES: [(&str, &str); 5] = [
-    ("fail", "fail"),
-    ("warning", "warning"),
-    ("note", "note"),
-    ("pass", "pass"),
-    ("skip", "skip"),
-];
-
-pub struct Case {
-    pub line: usize,
-    pub expected: &'static str,
-    facts: Vec<(String, Reading<Value>)>,
-    /// Raw lines, which are read as a paste is.
-    pub(super) lines: Vec<String>,
-    /// Words that the message, why, cost or fix must hold.
-    says: Option<String>,
-}
 
 /// A verdict, with the message, why, cost and fix that go with it.
 type Outcome = (Verdict, Vec<String>);
@@ -47,28 +27,6 @@ impl FactSource for Given<'_> {
 }
 
 impl Case {
-    pub fn load(problems: &Problems, node: &Node, sight: Sight) -> Option<Case> {
-        let fields = problems.fields(node, &["name", "log", "facts", "expect", "says"]);
-        let given = fields.node("facts").map(|facts| problems.mapping(facts));
-        let facts = given.iter().flat_map(|given| given.pairs()).filter_map(|(name, value)| {
-            let reading = problems.parse(value, |text| match (fact_in(sight, name)?, text) {
-                (_, "absent") => Ok(Reading::Absent),
-                (_, "unknown") => Ok(Reading::NOT_RECORDED),
-                (fact, text) => fact.value(text).map(Reading::Known),
-            });
-            Some((name.to_owned(), reading?))
-        });
-        let facts = facts.collect();
-        let expected = fields.required("expect", one_of(&OUTCOMES))?;
-        Some(Case {
-            line: node.line,
-            expected,
-            facts,
-            lines: fields.each("log", text),
-            says: fields.optional("says", text),
-        })
-    }
-
     fn snapshot(&self, signatures: &Signatures) -> Option<Snapshot> {
         let wanted = Wanted { signatures: signatures.clone(), ..Wanted::default() };
         sources::read_stream((self.lines.join("\n") + "\n").as_bytes(), &wanted).ok()
@@ -162,7 +120,7 @@ mod tests {
         let rules = RuleSet::load(&[], &Choice { for_listing: true, ..Choice::default() }).unwrap();
         let (mut tried, mut changed) = (0, Vec::new());
         for (rule, case) in
-            rules.rules.iter().flat_map(|rule| rule.cases.iter().map(move |case| (rule, case)))
+            rules.all().flat_map(|rule| rule.cases.iter().map(move |case| (rule, case)))
         {
             let Some(whole) = case.snapshot(Signatures::BUILT_IN) else { continue };
             let verdict = |snapshot| {
@@ -182,8 +140,8 @@ mod tests {
 
     #[test]
     fn the_findings_of_every_built_in_rule() {
-        let mut rules =
-            RuleSet::load(&[], &Choice { for_listing: true, ..Choice::default() }).unwrap().rules;
+        let set = RuleSet::load(&[], &Choice { for_listing: true, ..Choice::default() }).unwrap();
+        let mut rules = Vec::from_iter(set.all());
         // The catalogue's wording is held by its own cases.
         rules.retain(|rule| !rule.origin.starts_with("rules/logs/"));
         rules.sort_by(|a, b| a.id.cmp(&b.id));

@@ -44,6 +44,6 @@ impl RuleSet {
         let is_found = |rule: &&Rule| {
             if ids.is_empty() { rule.has_words(text) } else { ids.contains(&rule.id) }
         };
-        self.rules.iter().filter(is_found).collect()
+        self.all().filter(is_found).collect()
     }
 }

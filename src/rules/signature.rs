@@ -1,55 +1,15 @@
-//! The part of a rule that is about lines of a log, and its verdict on them.
+//! The verdict of a rule that has a `log` on the lines that it matches.
 
 use super::condition::Condition;
-use super::fields::{Fields, one_of};
-use super::rule::{Advice, Clause, Variant};
+use super::rule::{Advice, Variant};
 use super::syntax::{self, Sight};
 use super::{Rule, Severity, Template, Verdict};
 use crate::facts::{FactRef, FactSource, Scope, WithLines, names};
 use crate::host::{DAY_HOURS, Lines, ReadAt, Said};
-use crate::signatures::{Hit, Pattern, Role, Signature, Stream};
+use crate::signatures::{Hit, Role, Signature, Stream};
 
-/// The keys that mean something only beside `log`.
-const KEYS: [&str; 4] = ["recovered_by", "also_if", "last_resort", "advice_from"];
-
-#[derive(Default)]
-pub struct Log {
-    pub patterns: Vec<Pattern>,
-    pub recoveries: Vec<Pattern>,
-    /// Where this holds, the rule fires without a line.
-    pub also_if: Option<Clause>,
-    /// It takes only the lines that no other rule knows.
-    pub is_last_resort: bool,
-    /// It explains its lines, and says nothing.
-    pub is_harmless: bool,
-}
-
-pub fn stream(scope: Scope) -> Stream {
+fn stream(scope: Scope) -> Stream {
     if scope == Scope::Job { Stream::Job } else { Stream::Kernel }
-}
-
-impl Log {
-    pub fn load(fields: &Fields, scope: Scope) -> Option<Log> {
-        let Some(node) = fields.node("log") else {
-            let (key, node) = KEYS.iter().find_map(|key| Some((key, fields.node(key)?)))?;
-            return fields.problems.add(node.line, format!("{key} needs a log pattern beside it"));
-        };
-        if !matches!(scope, Scope::Device | Scope::Job) {
-            let message = "log needs scope: device, for the kernel's log, or scope: job";
-            fields.problems.add::<()>(node.line, message);
-        }
-        let flags = [("true", true), ("false", false)];
-        Some(Log {
-            patterns: fields.each("log", Pattern::parse),
-            recoveries: fields.each("recovered_by", Pattern::parse),
-            is_last_resort: fields.optional("last_resort", one_of(&flags)).unwrap_or(false),
-            ..Log::default()
-        })
-    }
-
-    pub fn groups(&self) -> Vec<String> {
-        self.patterns.iter().flat_map(|pattern| pattern.groups.clone()).collect()
-    }
 }
 
 fn is_about_age(condition: &Condition) -> bool {

@@ -131,7 +131,7 @@ fn is_explained(rule: &Rule, shortfall: &Shortfall, host: &HostSummary) -> bool 
 fn judge(host: &mut HostSummary, shortfalls: &[Shortfall], rules: &RuleSet) {
     let mut judge = Judge::new(rules);
     judge.host_names = vec![Some(host.name.clone())];
-    for rule in rules.enabled().filter(|rule| rule.scope == Scope::Fleet) {
+    for rule in rules.in_scope(Scope::Fleet) {
         let open = shortfalls.iter().filter(|shortfall| !is_explained(rule, shortfall, host));
         open.for_each(|shortfall| judge.apply(rule, &[Subject::Fleet(shortfall)]));
     }

@@ -12,7 +12,7 @@ fn judge(swap: &Swap, rules: &RuleSet) -> Outcome {
     let [first, second] = swap.0.map(|each| each.cable);
     let mut judge = Judge::new(rules);
     judge.host_names = vec![Some(first.host.clone())];
-    for rule in rules.enabled().filter(|rule| rule.scope == Scope::FabricSwap) {
+    for rule in rules.in_scope(Scope::FabricSwap) {
         judge.apply(rule, &[Subject::FabricSwap(swap)]);
     }
     let mut outcome = judge.finish(|_| false);

@@ -3,7 +3,7 @@
 use super::owners::{self, Stretch, key, looks_like_host};
 use super::{Gathered, Text};
 use crate::snapshot::coverage::{BENCHMARK, FABRIC_TOOLS};
-use crate::snapshot::{Coverage, HEADER_MARK, NVLINK_HOST, SYSTEM, Snapshot};
+use crate::snapshot::{Coverage, HEADER_MARK, SYSTEM, Snapshot};
 use crate::sources::Wanted;
 use crate::sources::trace::{Trace, Whole};
 use crate::values::{Error, Result, group_by, limits};
@@ -37,16 +37,6 @@ pub struct Sorted {
     pub has_results: bool,
     pub has_fabric: bool,
     pub trace: Trace,
-}
-
-impl Sorted {
-    pub fn is_one_host_alone(&self) -> bool {
-        matches!(&self.hosts[..], [(_, only)] if only.sections_under(NVLINK_HOST).next().is_none())
-            && self.unplaced.is_empty()
-            && self.framed.is_empty()
-            && !self.has_results
-            && !self.has_fabric
-    }
 }
 
 impl Gathered {
