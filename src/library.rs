@@ -83,7 +83,9 @@ fn add(gathered: &mut Gathered, (name, content): Input, wanted: &Wanted) -> Resu
     gathered.begin_input(text::printable(file).into_owned());
     gathered.count_file()?;
     gathered.in_folder(folder, |own| match content {
-        Content::Bytes(bytes) => own.add_stream(file, bytes, Origin::Memory(bytes), wanted),
+        Content::Bytes(bytes) => {
+            own.add_stream(file, Box::new(bytes), Origin::Memory(bytes), wanted)
+        }
         Content::Stream(open) => own.add_stream(file, open(), Origin::File(&|| Ok(open())), wanted),
     })
 }

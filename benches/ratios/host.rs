@@ -46,7 +46,7 @@ pub fn one_host() {
         peaks[peaks.len() / 2]
     };
     memory_ratio(
-        "archive with 100,000 / 10,000 other files, memory",
+        "sosreport with 100,000 / 10,000 other files, memory",
         with_logs(100_000),
         with_logs(10_000),
         1.05,

@@ -68,7 +68,7 @@ fn unframe(sorted: &mut Sorted, wanted: &Wanted) -> Result<Vec<Missing>> {
         let hosts = transcript::read(
             &host_name(Path::new(&file)),
             Place::Alone,
-            &bytes[..],
+            Box::new(&*bytes),
             wanted,
             &digest,
         );

@@ -260,7 +260,7 @@ impl ClusterArguments {
 
     pub fn gather(
         &self,
-        digest: &impl Digest<HostSummary>,
+        digest: Digest<HostSummary>,
         rules: &RuleSet,
     ) -> Result<Gathered<HostSummary>> {
         let query = Query {

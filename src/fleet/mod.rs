@@ -9,7 +9,6 @@ pub use missing::{Absence, Missing};
 use crate::{snapshot::Snapshot, values};
 
 /// What a caller makes of one host's snapshot. It runs on all cores, and the snapshot is then dropped.
-pub trait Digest<T>: Fn(&str, &Snapshot) -> values::Result<T> + Sync {}
-impl<T, F: Fn(&str, &Snapshot) -> values::Result<T> + Sync> Digest<T> for F {}
+pub type Digest<'a, T> = &'a (dyn Fn(&str, &Snapshot) -> values::Result<T> + Sync);
 
 pub type Gathered<T> = Vec<Result<T, Missing>>;

@@ -63,7 +63,9 @@ impl Folder {
     }
 
     pub fn read_snapshot(&self, name: &str) -> Result<Snapshot> {
-        snapshot::parse(&text::decode(&limits::TEXT.read_all(input::unpacked(self.file(name)?)?)?))
+        snapshot::parse(&text::decode(
+            &limits::TEXT.read_all(input::unpacked(Box::new(self.file(name)?))?)?,
+        ))
     }
 
     pub fn read_json<T: DeserializeOwned>(&self, name: &str) -> Result<T> {

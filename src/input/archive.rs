@@ -18,12 +18,12 @@ const ENTRY_OVERHEAD: usize = 128;
 #[derive(Default)]
 pub struct Archive(BTreeMap<String, (FileKind, Vec<u8>)>);
 
-struct Metered<'a, R> {
-    reader: R,
+struct Metered<'a> {
+    reader: io::BufReader<&'a mut dyn Read>,
     allowance: &'a Cell<u64>,
 }
 
-impl<R: Read> Read for Metered<'_, R> {
+impl Read for Metered<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let length = self.reader.read(buffer)?;
         let left = self.allowance.get().checked_sub(length as u64);
@@ -53,12 +53,12 @@ pub type Sift<'a> = dyn Fn(&mut dyn Read) -> Result<Vec<u8>> + 'a;
 /// `wanted` gives the limit on the size of a path's content, or `None` to leave the path out.
 /// `passed_over` learns of each regular file that is left out.
 pub fn read<'a>(
-    reader: impl Read,
+    mut reader: impl Read,
     wanted: impl Fn(&str) -> Option<Keep<'a>>,
     mut passed_over: impl FnMut(&str),
 ) -> Result<Archive> {
     let (mut archive, mut kept) = (Archive::default(), 0);
-    walk(reader, |path, entry| {
+    walk(&mut reader, &mut |path, entry| {
         let Some(keep) = wanted(&path).filter(|_| !path.is_empty()) else {
             if is_regular(entry.header().entry_type()) {
                 passed_over(&path);
@@ -79,20 +79,23 @@ pub fn read<'a>(
 
 /// Passes on everything but directories, and keeps nothing. Only a regular file has content.
 pub fn each_file(
-    reader: impl Read,
+    mut reader: impl Read,
     limit: Limit,
     mut take: impl FnMut(&str, Vec<u8>) -> Result<()>,
 ) -> Result<()> {
-    walk(reader, |path, entry| match Archive::default().content(Keep::UpTo(limit), entry)? {
+    walk(&mut reader, &mut |path, entry| match Archive::default()
+        .content(Keep::UpTo(limit), entry)?
+    {
         _ if entry.header().entry_type().is_pax_global_extensions() => Ok(()),
         (FileKind::Directory, _) => Ok(()),
         (_, bytes) => take(&path, bytes),
     })
 }
 
-type Entry<'a, 'm, R> = tar::Entry<'a, Metered<'m, io::BufReader<R>>>;
+type Entry<'a, 'm> = tar::Entry<'a, Metered<'m>>;
+type Visit<'v> = &'v mut dyn FnMut(String, &mut Entry) -> Result<()>;
 
-fn walk<R: Read>(reader: R, visit: impl FnMut(String, &mut Entry<R>) -> Result<()>) -> Result<()> {
+fn walk(reader: &mut dyn Read, visit: Visit) -> Result<()> {
     visit_entries(reader, visit).map_err(|error| match error {
         Error::Io(error) => {
             Error::CutShort(format!("the archive is damaged or cut short ({error})"))
@@ -101,10 +104,7 @@ fn walk<R: Read>(reader: R, visit: impl FnMut(String, &mut Entry<R>) -> Result<(
     })
 }
 
-fn visit_entries<R: Read>(
-    reader: R,
-    mut visit: impl FnMut(String, &mut Entry<R>) -> Result<()>,
-) -> Result<()> {
+fn visit_entries(reader: &mut dyn Read, visit: Visit) -> Result<()> {
     let allowance = Cell::new(MOST_HEADER_BYTES);
     let mut tar = tar::Archive::new(Metered {
         reader: io::BufReader::with_capacity(READ_BYTES, reader),
@@ -162,11 +162,7 @@ impl Archive {
         files.map(|(path, (_, bytes))| (path, bytes))
     }
 
-    fn content(
-        &self,
-        keep: Keep,
-        entry: &mut tar::Entry<impl Read>,
-    ) -> Result<(FileKind, Vec<u8>)> {
+    fn content(&self, keep: Keep, entry: &mut Entry) -> Result<(FileKind, Vec<u8>)> {
         let target = entry.link_name_bytes().unwrap_or_default().into_owned();
         let node = match entry.header().entry_type() {
             EntryType::Directory => FileKind::Directory,

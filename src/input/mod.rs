@@ -25,6 +25,9 @@ use std::io::{self, Read};
 /// A header can ask for 4 GiB of dictionary, and `xz -9` uses 64 MiB.
 const MOST_XZ_KIB: u32 = 512 << 10;
 
+/// Readers are boxed, since each further type of reader would have every parser compiled again.
+pub type Stream<'a> = Box<dyn Read + Send + 'a>;
+
 pub fn is_tar(start: &[u8]) -> bool {
     start.get(257..262) == Some(b"ustar")
 }
@@ -32,7 +35,7 @@ pub fn is_tar(start: &[u8]) -> bool {
 /// The first `length` bytes, and a reader that still yields them.
 pub fn peek<R: Read>(mut reader: R, length: u64) -> io::Result<(Vec<u8>, impl Read + use<R>)> {
     let mut start = Vec::with_capacity(length as usize);
-    reader.by_ref().take(length).read_to_end(&mut start)?;
+    (&mut reader as &mut dyn Read).take(length).read_to_end(&mut start)?;
     Ok((start.clone(), io::Cursor::new(start).chain(reader)))
 }
 
@@ -45,7 +48,7 @@ pub fn decoded<R: Read>(reader: R) -> impl Read + use<R> {
 }
 
 /// The content of a stream that may be compressed.
-pub fn unpacked<'a>(reader: impl Read + Send + 'a) -> Result<Box<dyn Read + Send + 'a>> {
+pub fn unpacked(reader: Stream) -> Result<Stream> {
     let (start, reader) = peek(reader, 8)?;
     Ok(match start[..] {
         [b'P', b'K', 3, 4, ..] => {

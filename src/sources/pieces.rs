@@ -7,7 +7,7 @@ use crate::input::{self, command::Command};
 use crate::signatures::Signatures;
 use crate::snapshot::detail::device_name;
 use crate::values::{Error, Result};
-use std::{collections::BTreeMap, io::Read};
+use std::collections::BTreeMap;
 
 #[derive(Default)]
 pub struct Piece<'a> {
@@ -259,8 +259,8 @@ impl<'a> Cut<'a> {
 }
 
 /// What a person saved or pasted, for the commands that have parsers of their own.
-pub fn read_paste(reader: impl Read + Send) -> Result<String> {
-    let kept = sieve::read(input::decoded(input::unpacked(reader)?), Signatures::BUILT_IN)?;
+pub fn read_paste(reader: input::Stream) -> Result<String> {
+    let kept = sieve::read(&mut input::decoded(input::unpacked(reader)?), Signatures::BUILT_IN)?;
     match prepare(&kept.text) {
         Err(Error::ManyHosts) => {
             Err("the lines here carry the labels of several hosts; give the output of one".into())

@@ -110,7 +110,7 @@ impl<R: BufRead> Read for KernelLines<R> {
 }
 
 /// What counts of a syslog of any length.
-pub fn kernel_lines(syslog: impl Read, wanted: &Wanted) -> Result<Kept> {
+pub fn kernel_lines(syslog: &mut dyn Read, wanted: &Wanted) -> Result<Kept> {
     let syslog = BufReader::with_capacity(64 << 10, input::decoded(syslog));
     let numbering = wanted.proof.then(Numbering::default);
     let mut own = KernelLines { syslog, line: io::Cursor::default(), lines: 0, numbering };
@@ -170,13 +170,13 @@ pub fn outputs(root: &Root, wanted: &Wanted) -> Vec<Result<(String, String, Kept
         for name in root.list(&directory).into_iter().filter(|name| is_named_after_program(name)) {
             let path = format!("{directory}/{name}");
             let text = read_saved(root, &path, |file| {
-                sieve::read(input::decoded(file), &wanted.signatures)
+                sieve::read(&mut input::decoded(file), &wanted.signatures)
             });
             outputs.extend(text.map(|text| Ok((name, path, text?))));
         }
     }
     for (path, _) in saved_logs() {
-        let text = read_saved(root, path, |file| kernel_lines(file, wanted));
+        let text = read_saved(root, path, |mut file| kernel_lines(&mut file, wanted));
         outputs.extend(text.map(|text| Ok((String::new(), path.to_owned(), text?))));
     }
     outputs

@@ -207,9 +207,9 @@ impl Sieve<'_> {
     }
 }
 
-pub fn read(mut reader: impl Read, signatures: &Signatures) -> Result<Kept> {
+pub fn read(reader: &mut dyn Read, signatures: &Signatures) -> Result<Kept> {
     let mut start = Vec::new();
-    reader.by_ref().take(SHORT_BYTES as u64).read_to_end(&mut start)?;
+    reader.take(SHORT_BYTES as u64).read_to_end(&mut start)?;
     if start.len() < SHORT_BYTES {
         return Ok(Kept::whole(String::from_utf8_lossy(&start).into_owned()));
     }

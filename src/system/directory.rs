@@ -12,12 +12,17 @@ impl Tree for Directory {
     fn node(&self, path: &str) -> io::Result<FileKind> {
         use io::ErrorKind::{NotADirectory, NotFound};
         let path = self.0.join(path);
-        let kind = match fs::symlink_metadata(&path) {
+        let found = match fs::symlink_metadata(&path) {
             Err(error) if matches!(error.kind(), NotFound | NotADirectory) => {
                 return Ok(FileKind::Missing);
             }
-            other => other?.file_type(),
+            other => other?,
         };
+        let kind = found.file_type();
+        // Every read looks at its file first.
+        if self.0 != Path::new("/") {
+            super::protected::add(Ok(found));
+        }
         Ok(match kind {
             _ if kind.is_dir() => FileKind::Directory,
             _ if kind.is_file() => FileKind::File,
@@ -33,9 +38,6 @@ impl Tree for Directory {
 
     fn read(&self, path: &str, offset: u64, most: u64) -> io::Result<Vec<u8>> {
         let mut file = File::open(self.0.join(path))?;
-        if self.0 != Path::new("/") {
-            super::protected::add(file.metadata());
-        }
         if offset > 0 {
             file.seek(SeekFrom::Start(offset))?;
         }

@@ -1,10 +1,10 @@
 //! Opens and lists the files that the user names.
 
 use super::{directory::Directory, protected};
-use crate::input::{Root, may_be_in_tree};
+use crate::input::{Root, Stream, may_be_in_tree};
 use crate::values::{Error, Result, limits, text};
 use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 
 /// `/` and `/sys` are the live host.
@@ -50,7 +50,7 @@ pub fn label(path: &Path) -> String {
 }
 
 /// A file, or standard input for `-`. From then on, `-o` refuses to replace it.
-pub fn open(path: &Path) -> Result<Box<dyn Read + Send>> {
+pub fn open(path: &Path) -> Result<Stream<'static>> {
     protected::add_path(path);
     Ok(if path == Path::new("-") { Box::new(io::stdin()) } else { Box::new(File::open(path)?) })
 }

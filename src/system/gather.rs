@@ -37,6 +37,7 @@ fn add_inside(gathered: &mut Gathered, top: &Path, folder: &str, wanted: &Wanted
             gathered.count_file()?;
             add_inside(gathered, top, &format!("{path}/"), wanted)?;
         } else if entry.is_file() && layout.is_added(&path) && !is_unzipped(&entry) {
+            gathered.check_room_for(&path)?;
             gathered.add_in_tree(|own| {
                 add_path(own, &entry, wanted, depth).map_err(|error| error.about(&path))
             });

@@ -3,7 +3,6 @@
 use super::files;
 use crate::input::{self, archive};
 use crate::values::{Result, limits, text};
-use std::io::Read;
 use std::path::Path;
 
 const DEEPEST_FOLDER: usize = 8;
@@ -11,7 +10,7 @@ const DEEPEST_FOLDER: usize = 8;
 /// Takes a name with its text, or with the reason why there is none.
 pub type Visit<'v> = &'v mut dyn FnMut(&str, Result<&str>);
 
-fn visit_stream(name: &str, reader: impl Read + Send, visit: Visit) -> Result<()> {
+fn visit_stream(name: &str, reader: input::Stream, visit: Visit) -> Result<()> {
     let (start, reader) = input::peek(input::unpacked(reader)?, 512)?;
     if !input::is_tar(&start) {
         visit(name, Ok(&text::decode(&limits::TEXT.read_all(reader)?)));
@@ -19,7 +18,7 @@ fn visit_stream(name: &str, reader: impl Read + Send, visit: Visit) -> Result<()
     }
     archive::each_file(reader, limits::TEXT, |path, bytes| {
         let is_hidden = path.rsplit('/').next().is_some_and(|file| file.starts_with('.'));
-        match input::unpacked(&bytes[..]).and_then(|inner| limits::TEXT.read_all(inner)) {
+        match input::unpacked(Box::new(&*bytes)).and_then(|inner| limits::TEXT.read_all(inner)) {
             _ if is_hidden => {}
             Ok(bytes) => visit(path, Ok(&text::decode(&bytes))),
             Err(error) => visit(path, Err(error)),

@@ -43,9 +43,9 @@ impl Limit {
         }
     }
 
-    pub fn read_all(self, reader: impl Read) -> Result<Vec<u8>> {
+    pub fn read_all(self, mut reader: impl Read) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        reader.take(self.most + 1).read_to_end(&mut bytes)?;
+        (&mut reader as &mut dyn Read).take(self.most + 1).read_to_end(&mut bytes)?;
         self.check(bytes.len())?;
         Ok(bytes)
     }

@@ -119,6 +119,30 @@ fn what_else_a_healthy_sosreport_holds_leaves_it_complete() {
 }
 
 #[test]
+fn the_other_logs_of_a_host_count_alike_in_a_folder_and_in_an_archive() {
+    let (scratch, tree) = (Scratch::new(), Tree::healthy().file("var/log/dnf.log", "words"));
+    let (folder, archive) = (visible_copy(&scratch, &tree), scratch.path("host.tar"));
+    shell(r#"tar -cf "$1" -C "$2" ."#, &[&archive, &folder]).exits(0);
+    assert_eq!(run(&[&archive]), run(&[&folder]).exits(0));
+}
+
+#[test]
+fn a_host_with_too_many_logs_is_audited_and_the_rest_is_named() {
+    let (scratch, tree) = (Scratch::new(), Tree::healthy());
+    let folder = visible_copy(&scratch, &tree.file("var/log/0.log", &firmware_error()));
+    for number in 1..10_050 {
+        std::fs::write(format!("{folder}/var/log/{number}.log"), "").unwrap();
+    }
+    let archive = scratch.path("host.tar");
+    shell(r#"tar -cf "$1" --sort=name -C "$2" ."#, &[&archive, &folder]).exits(0);
+    for input in [&folder, &archive] {
+        let ran = run(&[input, &scratch.write("uname.txt", "$ uname -r\n5.14.0")]);
+        let ran = ran.exits(2).says(FAULT).says("and the files after it were not read");
+        ran.says("10,000 files").never_says(" more;");
+    }
+}
+
+#[test]
 fn a_syslog_is_read_to_its_end() {
     let noise = format!("Mar  1 10:00:00 node7 systemd[1]: {}\n", "words ".repeat(600));
     let late = firmware_error()

@@ -4,13 +4,12 @@ use super::complaints::{Complaints, diagnose};
 use super::headless::Headless;
 use super::lines::{Lines, Printed};
 use super::replies::{Ending, Replies, Reply};
-use crate::fleet::{Absence, Digest};
+use crate::fleet::Absence;
 use crate::input::framing::split_ansible_heading;
 use crate::snapshot::HEADER_MARK;
 use crate::values::{Result, text};
 use serde::Deserialize;
 use serde_json::Value;
-use std::io::BufRead;
 
 /// Ansible's whole message for a command that failed.
 const NON_ZERO: &str = "non-zero return code";
@@ -152,10 +151,7 @@ fn is_aside(line: &str) -> bool {
     starts.iter().any(|start| line.starts_with(start))
 }
 
-pub fn read_ad_hoc<T: Send>(
-    lines: &mut Lines<impl BufRead + Send>,
-    replies: &Replies<T, impl Digest<T>>,
-) -> Result<Complaints> {
+pub fn read_ad_hoc<T: Send>(lines: &mut Lines, replies: &Replies<T>) -> Result<Complaints> {
     let (mut open, mut complaints) = (None::<Section>, Complaints::default());
     let mut headless = Headless::default();
     let sections = std::iter::from_fn(|| {

@@ -6,7 +6,6 @@
 use super::ansible;
 use super::lines::{Printed, damaged};
 use super::replies::{Ending, Replies, Reply};
-use crate::fleet::Digest;
 use crate::values::{Error, Result, text::pasted_lines};
 use std::io::BufRead;
 
@@ -103,10 +102,7 @@ fn decode((host, json): (String, Printed)) -> Reply {
     }
 }
 
-pub fn read<T: Send>(
-    mut reader: impl BufRead + Send,
-    replies: &Replies<T, impl Digest<T>>,
-) -> Result<()> {
+pub fn read<T: Send>(mut reader: impl BufRead + Send, replies: &Replies<T>) -> Result<()> {
     let (mut cutter, mut outcome) = (Cutter::default(), Ok(()));
     let results = std::iter::from_fn(|| {
         loop {

@@ -4,10 +4,9 @@ use super::complaints::{Complaints, is_from_transport, is_program_speaking};
 use super::headless::Headless;
 use super::lines::{Lines, Printed};
 use super::replies::{Replies, Reply};
-use crate::fleet::Digest;
 use crate::input::framing::{folded_hosts, is_rule};
 use crate::values::{Result, hostlist};
-use std::{collections::VecDeque, io::BufRead};
+use std::collections::VecDeque;
 
 const MOST_HELD_LINES: usize = 10_000;
 
@@ -99,10 +98,7 @@ impl Unfolder {
     }
 }
 
-pub fn read<T: Send>(
-    lines: &mut Lines<impl BufRead + Send>,
-    replies: &Replies<T, impl Digest<T>>,
-) -> Result<Complaints> {
+pub fn read<T: Send>(lines: &mut Lines, replies: &Replies<T>) -> Result<Complaints> {
     let (mut unfolder, mut refusal) = (Unfolder::default(), Ok(()));
     let blocks = std::iter::from_fn(|| {
         while let Some(line) = lines.next_text() {

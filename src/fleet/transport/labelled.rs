@@ -4,14 +4,12 @@ use super::complaints::{Complaints, is_from_transport, is_program_speaking};
 use super::lines::{Lines, past_limit};
 use super::replies::{Ending, Replies, Reply};
 use super::run_together::{RunTogether, Stream, Streams};
-use crate::fleet::Digest;
 use crate::input::framing::split_hosts;
 use crate::snapshot::HEADER_MARK;
 use crate::sources::starts_output;
 use crate::values::hostlist::{self, is_host_name};
 use crate::values::{Result, limits};
 use std::collections::{HashSet, VecDeque};
-use std::io::BufRead;
 
 /// Dozens of hosts may flood a live run at once, and their output has no end.
 const MOST_LIVE_BYTES: u64 = 16 << 20;
@@ -153,11 +151,7 @@ impl<'a> Sorter<'a> {
     }
 
     /// A snapshot is passed on as soon as it is whole, and all other text at the end.
-    pub fn sort<T: Send>(
-        &mut self,
-        lines: &mut Lines<impl BufRead + Send>,
-        replies: &Replies<T, impl Digest<T>>,
-    ) -> Result<()> {
+    pub fn sort<T: Send>(&mut self, lines: &mut Lines, replies: &Replies<T>) -> Result<()> {
         let whole = std::iter::from_fn(|| {
             while self.ready.is_empty() && self.check_size().is_ok() {
                 self.add_line(&lines.next_text()?);

@@ -12,8 +12,8 @@ pub fn damaged(error: io::Error) -> Error {
     Error::CutShort(format!("the output is damaged or cut short ({error})"))
 }
 
-pub struct Lines<R> {
-    reader: R,
+pub struct Lines<'a> {
+    reader: Box<dyn BufRead + Send + 'a>,
     end: u8,
     line: Vec<u8>,
     error: Option<io::Error>,
@@ -21,12 +21,16 @@ pub struct Lines<R> {
     pub interruption: Option<(&'static str, String)>,
 }
 
-impl<R: BufRead> Lines<R> {
+impl<'a> Lines<'a> {
     /// A carriage return ends lines only if `start` has no line feed. Elsewhere it is part of what a
     /// host printed, and what follows it is no label.
-    pub fn new(reader: R, start: &str) -> Lines<R> {
+    pub fn new(reader: impl BufRead + Send + 'a, start: &str) -> Lines<'a> {
         let end = if start.contains('\r') && !start.contains('\n') { b'\r' } else { b'\n' };
-        Lines { reader, end, line: Vec::new(), error: None, interruption: None }
+        Lines { reader: Box::new(reader), end, line: Vec::new(), error: None, interruption: None }
+    }
+
+    pub fn into_reader(self) -> impl BufRead + Send {
+        self.reader
     }
 
     fn read(&mut self) -> io::Result<usize> {

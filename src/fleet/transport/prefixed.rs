@@ -4,7 +4,7 @@
 use super::complaints::Complaints;
 use super::lines::{Lines, Printed, as_text};
 use super::replies::{Ending, Replies, Reply};
-use crate::fleet::{Absence, Digest};
+use crate::fleet::Absence;
 use crate::input::prefixes::parse_task;
 use crate::input::prefixes::split_pod;
 use crate::snapshot::{self, HEADER_MARK};
@@ -13,7 +13,6 @@ use crate::values::hostlist::{self, is_host_name};
 use crate::values::{Result, limits, text};
 use std::collections::{BTreeMap, HashMap};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::BufRead;
 
 /// slurmstepd cuts a longer line into pieces of this size, and srun labels each.
 const SLURM_PIECE_BYTES: usize = 1024;
@@ -209,10 +208,7 @@ impl Step {
     }
 }
 
-pub fn read_ranks<T: Send>(
-    lines: &mut Lines<impl BufRead + Send>,
-    replies: &Replies<T, impl Digest<T>>,
-) -> Result<Complaints> {
+pub fn read_ranks<T: Send>(lines: &mut Lines, replies: &Replies<T>) -> Result<Complaints> {
     let mut step = Step::default();
     let whole = std::iter::from_fn(|| {
         while step.check_size().is_ok() {
@@ -309,10 +305,7 @@ impl Logs {
     }
 }
 
-pub fn read_pods<T: Send>(
-    lines: &mut Lines<impl BufRead + Send>,
-    replies: &Replies<T, impl Digest<T>>,
-) -> Result<Complaints> {
+pub fn read_pods<T: Send>(lines: &mut Lines, replies: &Replies<T>) -> Result<Complaints> {
     let mut logs = Logs::default();
     let whole = std::iter::from_fn(|| {
         while limits::HOSTS.check(logs.pods.len()).is_ok() {

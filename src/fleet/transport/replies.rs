@@ -35,6 +35,8 @@ pub struct Reply {
     pub ending: Ending,
 }
 
+type Decoding<'a> = Box<dyn FnOnce() -> Reply + Send + 'a>;
+
 /// All replies of one host. They are read together.
 struct Heard<T> {
     snapshot: Option<std::result::Result<T, Missing>>,
@@ -70,21 +72,21 @@ struct Waiting {
     most_bytes: usize,
 }
 
-pub struct Replies<'a, T, D> {
-    digest: &'a D,
+pub struct Replies<'a, T> {
+    digest: Digest<'a, T>,
     hosts: Mutex<HashMap<String, Box<Heard<T>>>>,
     waiting: Mutex<Waiting>,
 }
 
-impl<'a, T: Send, D: Digest<T>> Replies<'a, T, D> {
-    pub fn new(digest: &'a D) -> Self {
+impl<'a, T: Send> Replies<'a, T> {
+    pub fn new(digest: Digest<'a, T>) -> Self {
         let replies = Replies::of_snapshots_alone(digest);
         replies.waiting().most_bytes = SHORT_WAIT_BYTES;
         replies
     }
 
     /// For a command that is known to print nothing after its snapshot.
-    pub fn of_snapshots_alone(digest: &'a D) -> Self {
+    pub fn of_snapshots_alone(digest: Digest<'a, T>) -> Self {
         Replies { digest, hosts: Mutex::default(), waiting: Mutex::default() }
     }
 
@@ -107,10 +109,14 @@ impl<'a, T: Send, D: Digest<T>> Replies<'a, T, D> {
         pieces: impl Iterator<Item = P> + Send,
         decode: impl Fn(P) -> Reply + Sync,
     ) -> Result<()> {
-        pieces
-            .enumerate()
-            .par_bridge()
-            .try_for_each(|(place, piece)| self.add(place, decode(piece)))
+        let decode = &decode;
+        let mut jobs = pieces.map(|piece| Box::new(move || decode(piece)) as Decoding);
+        self.add_all(&mut jobs)
+    }
+
+    /// Not generic over the tool, so that the work's sharing is compiled only once.
+    fn add_all(&self, jobs: &mut (dyn Iterator<Item = Decoding> + Send)) -> Result<()> {
+        jobs.enumerate().par_bridge().try_for_each(|(place, decode)| self.add(place, decode()))
     }
 
     fn update(&self, host: String, change: impl FnOnce(&mut Heard<T>)) -> Result<()> {

@@ -48,12 +48,11 @@ fn read_framed<T: Send>(
     name: &str,
     start: &str,
     reader: impl Read + Send,
-    digest: &impl Digest<T>,
+    digest: Digest<T>,
 ) -> Result<Gathered<T>> {
-    let (replies, mut reader) =
-        (Replies::new(digest), io::BufReader::with_capacity(1 << 16, reader));
+    let replies = Replies::new(digest);
     let none = |()| Complaints::default();
-    let mut lines = Lines::new(&mut reader, start);
+    let mut lines = Lines::new(io::BufReader::with_capacity(1 << 16, reader), start);
     let (complaints, interruption) = match framing {
         Framing::Labels => {
             let mut sorter = Sorter::default();
@@ -63,8 +62,8 @@ fn read_framed<T: Send>(
         Framing::Pods => (prefixed::read_pods(&mut lines, &replies), lines.interruption),
         Framing::Folded => (folded::read(&mut lines, &replies), lines.interruption),
         Framing::AnsibleAdHoc => (ansible::read_ad_hoc(&mut lines, &replies), lines.interruption),
-        Framing::AnsibleCallback => (callback::read(reader, &replies).map(none), None),
-        Framing::AnsibleResult => match limits::TEXT.read_all(reader) {
+        Framing::AnsibleCallback => (callback::read(lines.into_reader(), &replies).map(none), None),
+        Framing::AnsibleResult => match limits::TEXT.read_all(lines.into_reader()) {
             Ok(json) => {
                 let reply = ansible::saved_result(name.to_owned(), &text::decode(&json));
                 (replies.add(0, reply).map(none), None)
@@ -88,9 +87,9 @@ pub enum Place {
 pub fn read<T: Send>(
     name: &str,
     place: Place,
-    reader: impl Read + Send,
+    reader: input::Stream,
     wanted: &Wanted,
-    digest: &impl Digest<T>,
+    digest: Digest<T>,
 ) -> Result<Gathered<T>> {
     let opened = input::unpacked(reader).map(input::decoded).and_then(|mut rest| {
         let mut start = Vec::with_capacity(START_BYTES / 4);
@@ -103,8 +102,9 @@ pub fn read<T: Send>(
             return read_framed(framing, name, &text::decode(&start), whole, digest);
         }
         Ok((None, start, rest)) if place == Place::Alone && archived::holds_hosts(&start) => {
-            let read_file =
-                |host: &str, bytes: &[u8]| read(host, Place::AmongHosts, bytes, wanted, digest);
+            let read_file = |host: &str, bytes: &[u8]| {
+                read(host, Place::AmongHosts, Box::new(bytes), wanted, digest)
+            };
             return archived::read(io::Cursor::new(start).chain(rest), &read_file);
         }
         Ok((None, start, rest)) => sources::read_stream(io::Cursor::new(start).chain(rest), wanted),
@@ -123,7 +123,7 @@ mod tests {
 
     fn read_bytes(bytes: &[u8]) -> Result<Gathered<(String, Snapshot)>> {
         let digest = |host: &str, snapshot: &Snapshot| Ok((host.to_owned(), snapshot.clone()));
-        read("file", Place::Alone, bytes, &Wanted::default(), &digest)
+        read("file", Place::Alone, Box::new(bytes), &Wanted::default(), &digest)
     }
 
     fn snapshot_of(host: &str, value: &str) -> Snapshot {

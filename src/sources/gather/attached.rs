@@ -44,7 +44,7 @@ impl Gathered {
         drop(bytes);
         self.trace.note_sifted(sifter.sifted.take());
         match tar.iter().any(|&byte| byte != 0) {
-            true => self.add_stream(file, tar.as_slice(), Origin::Memory(&tar), wanted),
+            true => self.add_stream(file, Box::new(&*tar), Origin::Memory(&tar), wanted),
             false => Ok(()),
         }
     }
@@ -59,7 +59,7 @@ impl Gathered {
             let unnamed = if is_subject { "subject" } else { "text" };
             let added = content.and_then(|bytes| {
                 self.inside(if name.is_empty() { unnamed } else { &name }, |own| {
-                    own.add_stream(&name, bytes.as_slice(), Origin::Memory(&bytes), wanted)
+                    own.add_stream(&name, Box::new(&*bytes), Origin::Memory(&bytes), wanted)
                 })
             });
             let name = if name.is_empty() { "the mail's text" } else { &name };

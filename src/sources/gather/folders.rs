@@ -6,14 +6,14 @@ use super::{
 };
 use crate::input::archive::{self, Archive, Keep};
 use crate::input::tree::{FileKind, Tree};
-use crate::input::{self, Root};
+use crate::input::{self, Root, Stream};
 use crate::snapshot::HEADER_MARK;
 use crate::sources::numbering::{Kept, Numbering};
 use crate::sources::saved::Layout;
 use crate::sources::trace::Whole;
 use crate::sources::{Wanted, declared_files, saved, sieve, trees};
-use crate::values::{Result, limits, text};
-use std::cell::RefCell;
+use crate::values::{Error, Result, limits, text};
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 use std::io::Read;
 
@@ -24,7 +24,7 @@ pub const DEEPEST_FETCHED: usize = 12;
 #[derive(Clone, Copy)]
 pub enum Origin<'a> {
     /// This opens it again.
-    File(&'a dyn Fn() -> Result<Box<dyn Read + Send>>),
+    File(&'a dyn Fn() -> Result<Stream<'static>>),
     Memory(&'a [u8]),
     Pipe,
 }
@@ -55,8 +55,8 @@ impl<'a> Sifter<'a> {
         if limits::TEXT.check(bytes.len()).is_ok() || is_packed() {
             return Ok(bytes);
         }
-        let text = input::decoded(bytes.as_slice().chain(file));
-        Ok(self.noted(path, sieve::read(text, &self.wanted.signatures)?))
+        let mut text = input::decoded(bytes.as_slice().chain(file));
+        Ok(self.noted(path, sieve::read(&mut text, &self.wanted.signatures)?))
     }
 
     fn as_text(&self, path: &str) -> Keep<'_> {
@@ -98,11 +98,20 @@ fn folder_of(path: &str) -> Option<&str> {
     ends.clone().find(is_kernels).or(ends.next_back()).filter(|_| !is_hidden(path))
 }
 
+/// A tree that an archive holds.
+struct Found {
+    /// With a final slash, unless it is the archive's own top.
+    top: String,
+    layout: Layout,
+    /// The number of its snapshot.
+    snapshot: usize,
+}
+
 impl Gathered {
     pub fn add_stream(
         &mut self,
         file: &str,
-        reader: impl Read + Send,
+        reader: Stream,
         origin: Origin,
         wanted: &Wanted,
     ) -> Result<()> {
@@ -110,12 +119,13 @@ impl Gathered {
         if input::zip::is_zip(&start) {
             return self.add_zip(file, reader, wanted);
         }
-        let (start, reader) = input::peek(input::decoded(input::unpacked(reader)?), 4096)?;
+        let (start, reader) =
+            input::peek(input::decoded(input::unpacked(Box::new(reader))?), 4096)?;
         if !input::is_tar(&start) {
             if input::mail::start_in(&start).is_some() {
                 return self.add_mail(reader, wanted);
             }
-            let (start, reader) = input::peek(reader, if self.is_case { 16 << 10 } else { 0 })?;
+            let (start, mut reader) = input::peek(reader, if self.is_case { 16 << 10 } else { 0 })?;
             // The sieve would take the lines of a fleet's snapshots for repeats.
             if self.is_case
                 && !self.is_in_tree
@@ -133,7 +143,7 @@ impl Gathered {
                 self.open(&whole, Some(Whole::Pairs), wanted);
                 return self.add_claimed(file, whole.text, Claim::Sole);
             }
-            let mut kept = sieve::read(reader, &wanted.signatures)?;
+            let mut kept = sieve::read(&mut reader, &wanted.signatures)?;
             claim.into_iter().try_for_each(|own| self.add_claimed(file, kept.text.clone(), own))?;
             if is_picture(&kept.text) {
                 kept = Kept::whole(NO_TEXT.to_owned());
@@ -150,21 +160,30 @@ impl Gathered {
             },
         )?;
         self.trace.note_sifted(sifter.sifted.into_inner());
-        for (top, layout) in self.add_archived(archive, wanted, DEEPEST_FETCHED)? {
+        let trees = self.add_archived(archive, wanted, DEEPEST_FETCHED)?;
+        for Found { top, layout, .. } in &trees {
             // What a report has in such a folder, the program that made it has put there.
-            let is_added = |inside: &str| layout == Layout::Host && layout.is_added(inside);
-            unread.retain(|folder| folder.strip_prefix(&top).is_none_or(is_added));
+            let is_added = |inside: &str| *layout == Layout::Host && layout.is_added(inside);
+            unread.retain(|folder| folder.strip_prefix(top).is_none_or(is_added));
         }
-        self.add_passed_over(&unread, origin, wanted)
+        let added = self.add_passed_over(&unread, &trees, origin, wanted);
+        if trees.is_empty() { added } else { self.spare_the_tree(added) }
     }
 
-    /// Gives the top directory and the layout of each tree in it.
+    /// What lies around a tree is named if it is refused, and the tree is still judged.
+    fn spare_the_tree(&mut self, added: Result<()>) -> Result<()> {
+        added.or_else(|error| match error.cause() {
+            Error::Limit(_) => Ok(self.leave_unread(error.to_string())),
+            _ => Err(error),
+        })
+    }
+
     fn add_archived(
         &mut self,
         mut folder: Archive,
         wanted: &Wanted,
         levels: usize,
-    ) -> Result<Vec<(String, Layout)>> {
+    ) -> Result<Vec<Found>> {
         let mut tops = Vec::new();
         if let Some(top) = Root::top_in(&folder) {
             let has = |name: &str| {
@@ -176,9 +195,9 @@ impl Gathered {
                 path.strip_prefix(&top).is_some_and(|inside| layout.is_added(inside))
             });
             Root::find(folder).iter().try_for_each(|root| self.add_tree(root, wanted))?;
+            tops.push(Found { top, layout, snapshot: self.snapshots.len().saturating_sub(1) });
             self.add_in_tree(|own| own.add_members(added, wanted));
             folder = beside;
-            tops.push((top, layout));
         }
         let subfolders = if levels > 0 { folder.take_subfolders() } else { Vec::new() };
         let has_visible =
@@ -191,7 +210,8 @@ impl Gathered {
                         own.add_archived(subfolder, wanted, levels.saturating_sub(1))
                     })
                 })?;
-                tops.extend(below.iter().map(|(top, layout)| (format!("{name}/{top}"), *layout)));
+                let moved = |tree: Found| Found { top: format!("{name}/{}", tree.top), ..tree };
+                tops.extend(below.into_iter().map(moved));
             }
         }
         Ok(tops)
@@ -201,13 +221,14 @@ impl Gathered {
     fn add_passed_over(
         &mut self,
         folders: &BTreeSet<String>,
+        trees: &[Found],
         origin: Origin,
         wanted: &Wanted,
     ) -> Result<()> {
         let again = match (folders.first(), origin) {
             (None, _) => return Ok(()),
             (_, Origin::File(open)) => input::unpacked(open()?)?,
-            (_, Origin::Memory(bytes)) => input::unpacked(bytes)?,
+            (_, Origin::Memory(bytes)) => input::unpacked(Box::new(bytes))?,
             (Some(folder), Origin::Pipe) => {
                 self.leave_unread(format!(
                     "the files in {folder} of the archive were not read; unpack it and give the folder"
@@ -215,13 +236,27 @@ impl Gathered {
                 return Ok(());
             }
         };
-        let sifter = Sifter::new(wanted);
+        let (sifter, kept) = (Sifter::new(wanted), [Cell::new(0), Cell::new(0)]);
         let keep = |path: &str| {
             let is_unread = folder_of(path).is_some_and(|own| folders.contains(own));
-            (is_unread && kept_at_once(path, &sifter).is_none()).then(|| sifter.as_text(path))
+            if !is_unread || kept_at_once(path, &sifter).is_some() {
+                return None;
+            }
+            // One file past the limit shows that it was passed, and more would only fill memory.
+            let [outside, inside] = &kept;
+            let count =
+                if trees.iter().any(|own| path.starts_with(&own.top)) { inside } else { outside };
+            limits::INPUT_FILES.check(count.replace(count.get() + 1)).ok()?;
+            Some(sifter.as_text(path))
         };
-        let archive = archive::read(again, keep, |_| {})?;
+        let mut archive = archive::read(again, keep, |_| {})?;
         self.trace.note_sifted(sifter.sifted.take());
+        for tree in trees {
+            let (logs, earlier) =
+                (archive.split_off(|path| path.starts_with(&tree.top)), self.texts.len());
+            self.add_in_tree(|own| own.add_members(logs, wanted));
+            self.texts.iter_mut().skip(earlier).for_each(|own| own.snapshot = Some(tree.snapshot));
+        }
         self.add_members(archive, wanted)
     }
 
@@ -234,7 +269,10 @@ impl Gathered {
             };
             match self.is_in_tree {
                 _ if name.starts_with('.') => {}
-                true => self.add_in_tree(add),
+                true => {
+                    self.check_room_for(&path)?;
+                    self.add_in_tree(add);
+                }
                 false => {
                     let added = add(self);
                     self.spare_the_rest(added)?;
@@ -250,7 +288,7 @@ impl Gathered {
         limits::TEXT.check(bytes.len())?;
         self.archives_open += 1;
         let added = (limits::NESTED_ARCHIVES.check(self.archives_open))
-            .and_then(|()| self.add_stream(name, bytes, Origin::Memory(bytes), wanted));
+            .and_then(|()| self.add_stream(name, Box::new(bytes), Origin::Memory(bytes), wanted));
         self.archives_open -= 1;
         added
     }

@@ -72,6 +72,8 @@ pub struct Gathered {
     texts: Vec<Text>,
     text_bytes: usize,
     files: usize,
+    /// These count apart, so that a host's many logs leave room for the other inputs.
+    files_in_trees: usize,
     archives_open: usize,
     mails_open: usize,
     named: Vec<Named>,
@@ -98,8 +100,16 @@ fn framing_of_many(text: &str) -> Option<Framing> {
 
 impl Gathered {
     pub fn count_file(&mut self) -> Result<()> {
-        self.files += 1;
-        limits::INPUT_FILES.check(self.files)
+        let files = if self.is_in_tree { &mut self.files_in_trees } else { &mut self.files };
+        *files += 1;
+        limits::INPUT_FILES.check(*files)
+    }
+
+    /// Whether the file at this path in a tree is within the limits on all such files together.
+    pub fn check_room_for(&self, path: &str) -> Result<()> {
+        (limits::INPUT_FILES.check(self.files_in_trees + 1))
+            .and(limits::ARCHIVE_KEPT.check(self.text_bytes))
+            .map_err(|error| error.about(format!("{path} and the files after it were not read")))
     }
 
     fn add_snapshot(&mut self, file: &str, snapshot: Snapshot) {
@@ -391,7 +401,7 @@ impl Gathered {
 
 pub fn read_stream(reader: impl Read + Send, wanted: &Wanted) -> Result<Snapshot> {
     let mut gathered = Gathered::default();
-    gathered.add_stream("", reader, Origin::Pipe, wanted)?;
+    gathered.add_stream("", Box::new(reader), Origin::Pipe, wanted)?;
     gathered.finish(wanted)
 }
 

@@ -39,7 +39,7 @@ fn in_archive(reader: impl Read) -> Result<Dump> {
     let mut dump = Dump::default();
     for (path, bytes) in archive::read(reader, wanted, |_| ())?.into_files() {
         if let Some(file) = DumpFile::at(&path) {
-            let text = limits::TEXT.check(bytes.len()).and_then(|()| read_paste(&bytes[..]));
+            let text = limits::TEXT.check(bytes.len()).and_then(|()| read_paste(Box::new(&*bytes)));
             dump.add(file, &path, text)?;
         }
     }
@@ -67,10 +67,10 @@ pub fn open(path: &Path) -> Result<Saved> {
         let tar = zip::as_tar(&bytes, keep, |error| lost = Some(error))?;
         return lost.map_or_else(|| in_archive(&tar[..]).map(Saved::Dump), Err);
     }
-    let (start, reader) = input::peek(input::unpacked(reader)?, 512)?;
+    let (start, reader) = input::peek(input::unpacked(Box::new(reader))?, 512)?;
     if is_tar(&start) {
         in_archive(reader).map(Saved::Dump)
     } else {
-        read_paste(reader).map(Saved::Text)
+        read_paste(Box::new(reader)).map(Saved::Text)
     }
 }

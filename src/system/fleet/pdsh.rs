@@ -191,7 +191,7 @@ impl Plan {
     pub fn run<T: Send>(
         &self,
         targets: &Targets,
-        digest: &impl Digest<T>,
+        digest: Digest<T>,
     ) -> Result<(Gathered<T>, bool)> {
         let (transport, words) = self.command()?;
         let mut pdsh = self.pdsh(transport.as_deref());

@@ -40,11 +40,7 @@ pub fn is_report(path: &Path) -> bool {
     path.is_file() && open_in_folder(path).is_ok_and(|file| file.is_none())
 }
 
-fn read_one<T: Send>(
-    input: &Listed,
-    wanted: &Wanted,
-    digest: &impl Digest<T>,
-) -> Result<Gathered<T>> {
+fn read_one<T: Send>(input: &Listed, wanted: &Wanted, digest: Digest<T>) -> Result<Gathered<T>> {
     let (path, host) = (&input.path, host_name(&input.path));
     let lost = |error: Error| Ok(vec![Err(Missing::unreadable(&host, error))]);
     let read = match (path.metadata(), input.place) {
@@ -59,7 +55,7 @@ fn read_one<T: Send>(
             Ok(vec![Err(Missing::new(&host, Absence::Unreadable, files::NOT_A_FILE))])
         }
         _ => match open_in_folder(path) {
-            Ok(Some(file)) => transcript::read(&host, input.place, file, wanted, digest),
+            Ok(Some(file)) => transcript::read(&host, input.place, Box::new(file), wanted, digest),
             Ok(None) => Ok(Vec::new()),
             Err(error) => lost(error),
         },
@@ -105,11 +101,7 @@ pub fn list(paths: &[PathBuf]) -> Result<(Vec<Listed>, Vec<Missing>)> {
     Ok((inputs, missing))
 }
 
-pub fn read<T: Send>(
-    paths: &[PathBuf],
-    wanted: &Wanted,
-    digest: &impl Digest<T>,
-) -> Result<Gathered<T>> {
+pub fn read<T: Send>(paths: &[PathBuf], wanted: &Wanted, digest: Digest<T>) -> Result<Gathered<T>> {
     let (inputs, missing) = list(paths)?;
     let read: Vec<Gathered<T>> =
         inputs.par_iter().map(|input| read_one(input, wanted, digest)).collect::<Result<_>>()?;

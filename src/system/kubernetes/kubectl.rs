@@ -194,7 +194,7 @@ impl Query<'_> {
     /// `amend` gets each digest with the faults that its node has found itself.
     pub fn gather<T: Send>(
         &self,
-        digest: &impl Digest<T>,
+        digest: Digest<T>,
         amend: impl Fn(&mut T, Vec<Fault>) + Sync,
     ) -> Result<Gathered<T>> {
         let (nodes, pods) = (self.nodes()?, self.pods()?);
