@@ -5,7 +5,7 @@ use crate::facts::{FactSource, Subject};
 use crate::host::{Function, Host, Path, Port};
 use crate::pci::families::Quirk;
 use crate::snapshot::{Entry, adapter::Field};
-use crate::values::{Address, Reading, Topic, group_by};
+use crate::values::{Address, Order, Reading, Topic, group_by};
 use serde::Serialize;
 use std::collections::HashSet;
 
@@ -181,7 +181,7 @@ fn unplaced_ports(host: &Host) -> Vec<Gap> {
                 .or(port.is_active().ok().map(|active| if active { f64::MAX } else { 0.0 }))
         };
         let mut speeds: Vec<f64> = ports.iter().filter_map(|(_, port)| speed(port)).collect();
-        speeds.sort_by(f64::total_cmp);
+        speeds.order_by(f64::total_cmp);
         let usual = speeds.get(speeds.len().saturating_sub(1) / 2).filter(|_| speeds.len() > 2);
         for (function, port) in ports
             .iter()

@@ -6,7 +6,7 @@ use crate::facts::names;
 use crate::facts::{FactSource, Scope, Subject};
 use crate::host::{ReadAt, Said};
 use crate::rules::{Rule, RuleSet, Severity, Skip, Verdict, Waiver};
-use crate::values::{Address, Identity};
+use crate::values::{Address, Identity, Order};
 use serde::Serialize;
 use std::collections::{HashMap, HashSet};
 use std::{cell::OnceCell, cmp::Reverse, ptr};
@@ -222,7 +222,7 @@ impl<'r> Judge<'r> {
                 None => outcome.findings.push(finding),
             }
         }
-        outcome.findings.sort_by_key(|finding| Reverse(finding.severity));
+        outcome.findings.order_by_key(|finding| Reverse(finding.severity));
         let mut seen = HashSet::new();
         outcome.skipped.retain(|skip| {
             seen.insert((

@@ -1,6 +1,7 @@
 //! A host's platform and BIOS settings, as a report shows them.
 
 use crate::host::Host;
+use crate::values::Order;
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -58,6 +59,6 @@ pub fn bios_settings(host: &Host) -> Vec<NamedSetting> {
         pending: each.pending.map(String::from),
     });
     let mut settings: Vec<NamedSetting> = settings.collect();
-    settings.sort_by_key(|each| each.setting);
+    settings.order_by_key(|each| each.setting);
     settings
 }

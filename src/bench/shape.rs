@@ -1,6 +1,7 @@
 //! The shape of a curve of bandwidth against message size.
 
 use super::Point;
+use crate::values::Order;
 
 /// Below this size, protocol switches make every curve uneven.
 const SMALLEST_TELLING_BYTES: u64 = 4096;
@@ -28,7 +29,7 @@ impl Shape {
     pub fn of(points: &[Point]) -> Shape {
         let mut curve: Vec<(u64, f64)> =
             points.iter().filter_map(|point| Some((point.bytes?, point.gbps))).collect();
-        curve.sort_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
+        curve.order_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
         curve.dedup_by_key(|(bytes, _)| *bytes);
         let is_spike = |three: &&[(u64, f64)]| matches!(three, [before, at, after] if at.0 >= SMALLEST_TELLING_BYTES && at.1 > 2.0 * before.1.max(after.1));
         let mut shape =

@@ -2,8 +2,8 @@
 
 use super::units::{MEBIBYTES, MEGABYTES};
 use super::{CudaDevice, Point, Run, TestKind, rate};
-use crate::values::group_by;
 use crate::values::text::{after, hex, word_after};
+use crate::values::{Order, group_by};
 use std::net::Ipv4Addr;
 
 const ABORTS: [&str; 6] = [
@@ -131,7 +131,7 @@ impl Cuda {
 /// `--run_infinitely` prints one size again and again, and its best moment is no average.
 fn median_of_each_size(points: &[Point]) -> Vec<Point> {
     let median = |mut same: Vec<Point>| {
-        same.sort_by(|a, b| a.gbps.total_cmp(&b.gbps));
+        same.order_by(|a, b| a.gbps.total_cmp(&b.gbps));
         same.get(same.len() / 2).copied()
     };
     group_by(points.iter().copied(), |point| point.bytes).into_iter().filter_map(median).collect()

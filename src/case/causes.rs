@@ -6,6 +6,7 @@ use crate::audit::{Consequence, Finding, Outcome, Symptom};
 use crate::facts::{Scope, names};
 use crate::rules::{ANY, Grade, RuleSet, Severity};
 use crate::snapshot::JOB;
+use crate::values::Order;
 use std::cmp::Reverse;
 
 const MOST_CONSEQUENCES: usize = 4;
@@ -124,5 +125,5 @@ pub fn lead_with_them(outcome: &mut Outcome, members: &Members, rules: &RuleSet)
     {
         finding.accounts_for = None;
     }
-    findings.sort_by_key(|own| (own.accounts_for.is_none(), Reverse(own.severity)));
+    findings.order_by_key(|own| (own.accounts_for.is_none(), Reverse(own.severity)));
 }

@@ -12,7 +12,7 @@ use crate::rules::RuleSet;
 use crate::snapshot::{ADDRESSES, Coverage, JOB, SYSTEM, Section, Snapshot};
 use crate::sources::{GivenText, REGISTRY, Sorted, Wanted, domain_hosts};
 use crate::values::hostlist::{self, short_name};
-use crate::values::{Result, Topic, text::word_after};
+use crate::values::{Order, Result, Topic, text::word_after};
 use std::collections::{HashMap, HashSet};
 use std::{net::IpAddr, path::Path};
 
@@ -129,7 +129,7 @@ pub fn prepare(sorted: &mut Sorted, wanted: &Wanted) -> Result<Vec<Missing>> {
         add_addresses(only, &sorted.texts);
         return Ok(missing);
     }
-    sorted.hosts.sort_by(|(a, _), (b, _)| hostlist::sort_key(a).cmp(&hostlist::sort_key(b)));
+    sorted.hosts.order_by(|(a, _), (b, _)| hostlist::sort_key(a).cmp(&hostlist::sort_key(b)));
     share_settings(sorted);
     let logged: Vec<_> = sorted.common.sections_under(JOB).collect();
     let is_small = logged.len() * sorted.hosts.len() <= MOST_JOINS;

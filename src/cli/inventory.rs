@@ -7,7 +7,7 @@ use crate::inventory::{ListedPart, PartList};
 use crate::snapshot::{SYSTEM, Snapshot};
 use crate::sources::Wanted;
 use crate::system::{files, fleet::saved};
-use crate::values::{Result, hostlist};
+use crate::values::{Order, Result, hostlist};
 use crate::{host::Host, input, render};
 use std::path::{Path, PathBuf};
 
@@ -90,9 +90,9 @@ fn list(arguments: &Arguments, policy: &Policy) -> Result<PartList> {
         host.map_or_else(|gone| list.missing.push(gone), |parts| list.parts.extend(parts))
     });
     list.parts
-        .sort_by(|one, other| hostlist::sort_key(&one.host).cmp(&hostlist::sort_key(&other.host)));
+        .order_by(|one, other| hostlist::sort_key(&one.host).cmp(&hostlist::sort_key(&other.host)));
     list.missing
-        .sort_by(|one, other| hostlist::sort_key(&one.host).cmp(&hostlist::sort_key(&other.host)));
+        .order_by(|one, other| hostlist::sort_key(&one.host).cmp(&hostlist::sort_key(&other.host)));
     Ok(list)
 }
 

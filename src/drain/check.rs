@@ -4,6 +4,7 @@ use crate::audit::{FailOn, Finding, Gap, NO_ADAPTER, Report};
 use crate::host::Moment;
 use crate::rules::{Drain, Severity};
 use crate::snapshot::TIMED_OUT;
+use crate::values::Order;
 use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
 
@@ -108,7 +109,7 @@ impl Check {
         let mut causes = Vec::from_iter(outcome.findings.iter().chain(sheltered).map(cause));
         causes.extend(hung.map(hung_read));
         causes.retain(|cause| cause.drain != Drain::Never);
-        causes.sort_by_key(|cause| Reverse(cause.drain));
+        causes.order_by_key(|cause| Reverse(cause.drain));
         let skipped = outcome.skipped.iter().map(|skip| {
             (skip.rule.clone(), skip.device.map(|address| address.to_string()).unwrap_or_default())
         });

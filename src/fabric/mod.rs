@@ -14,7 +14,7 @@ use crate::audit::{Gap, Judge, Report};
 use crate::facts::{Scope, Subject};
 use crate::rules::RuleSet;
 use crate::subnet::{self, CounterReading, IbdiagnetLog, LinkView, NodeView, Scan, Topology};
-use crate::values::Result;
+use crate::values::{Order, Result};
 use serde::Serialize;
 use std::collections::{HashMap, HashSet};
 
@@ -169,7 +169,7 @@ pub fn judge(evidence: &Evidence, rules: &RuleSet, strict: bool) -> Result<Fabri
         });
     let mut modes: Vec<_> =
         modes.iter().filter_map(|rates| Some((rates.first()?.to_string(), rates.len()))).collect();
-    modes.sort_by_key(|(_, links)| std::cmp::Reverse(*links));
+    modes.order_by_key(|(_, links)| std::cmp::Reverse(*links));
     let notices = [path::other_rails(evidence), ports::notices(evidence, &ports)].concat();
     gaps.dedup();
     let switches = topology.nodes.iter().filter(|node| node.is_switch).count();

@@ -1,6 +1,7 @@
 //! Which of the links that are gone were only plugged in elsewhere.
 
 use crate::subnet::{End, FabricLink, Move, Topology};
+use crate::values::Order;
 use std::collections::{HashMap, HashSet};
 
 /// The links that the earlier topology lacks. Each explains at most one that is gone.
@@ -37,7 +38,7 @@ impl<'a> NewLinks<'a> {
     fn with_one_end(&self, gone: &FabricLink) -> Option<(Move, &'a FabricLink)> {
         let (earlier, now) = (self.earlier, self.now);
         let mut directions = gone.directions();
-        directions.sort_by_key(|&(stays, _)| is_switch(earlier, stays));
+        directions.order_by_key(|&(stays, _)| is_switch(earlier, stays));
         directions.into_iter().find_map(|(stays, from)| {
             let &(to, link) = self.by_port.get(&stays.key())?;
             let is_same_cable = !is_switch(earlier, stays)

@@ -3,7 +3,7 @@
 use super::{Applies, Fact, Kind, Reader, Type, listed};
 use crate::host::{GidUse, JobHost};
 use crate::values::Reading::{self, Known};
-use crate::values::{Topic, Value, hostlist};
+use crate::values::{Order, Topic, Value, hostlist};
 
 /// The facts whose names end in that of a variable.
 pub static OF_VARIABLES: [Fact; 3] = [
@@ -73,7 +73,7 @@ pub const FACTS: &[Fact] = facts! { Job(host, job, own);
 };
 
 fn names(mut names: Vec<&str>) -> Reading<String> {
-    names.sort_by_key(|name| hostlist::sort_key(name));
+    names.order_by_key(|name| hostlist::sort_key(name));
     listed(names.into_iter().map(String::from))
 }
 

@@ -6,7 +6,7 @@ use super::reading::{ABSENT, HostReading};
 use crate::audit::{Finding, Outcome, Since, Skipped};
 use crate::facts::{FactRef, Kind, Scope, names};
 use crate::rules::RuleSet;
-use crate::values::{Identity, date};
+use crate::values::{Identity, Order, date};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -184,7 +184,7 @@ impl OpenFindings {
     pub fn problems(&self) -> Vec<Problem> {
         let open = self.open.values().filter(|open| open.is_problem);
         let mut problems: Vec<Problem> = open.map(|open| open.problem.clone()).collect();
-        problems.sort_by(|one, other| {
+        problems.order_by(|one, other| {
             (&one.severity, &one.rule, &one.name).cmp(&(&other.severity, &other.rule, &other.name))
         });
         problems

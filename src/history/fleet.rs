@@ -3,8 +3,7 @@
 use super::timeline::{Timeline, change_lines, problem_lines};
 use crate::values::usual_beside_weakest;
 
-use crate::values::{Result, date, group_by};
-use rayon::prelude::*;
+use crate::values::{Order, Result, date, group_by, parallel};
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -163,7 +162,7 @@ impl FleetTimeline {
             Ok(timeline) => digest(name, timeline),
             Err(error) => Digest { problems: vec![error.to_string()], ..Digest::default() },
         };
-        let digests: Vec<Digest> = hosts.par_iter().map(read).collect();
+        let digests: Vec<Digest> = parallel::map(hosts, read);
         let failed = digests.iter().filter(|host| host.failures > 0);
         let fold = |alike: Vec<&Digest>| {
             let Digest { failures, rules, is_failing_now, .. } = alike.first()?;
@@ -177,7 +176,7 @@ impl FleetTimeline {
         };
         let groups = group_by(failed, |host| (host.failures, &host.rules, host.is_failing_now));
         let mut failures: Vec<Failures> = groups.into_iter().filter_map(fold).collect();
-        failures.sort_by_key(|group| std::cmp::Reverse((group.times, group.is_failing_now)));
+        failures.order_by_key(|group| std::cmp::Reverse((group.times, group.is_failing_now)));
         let (failed_repeatedly, failed_once) =
             failures.into_iter().partition(|group| group.times > 1);
         FleetTimeline {

@@ -4,7 +4,7 @@ use super::counters::Sample;
 use super::event::{Change, Event, Problem};
 use super::folder::{COUNTERS, EVENTS, Folder, OTHER_HOST, snapshot_name};
 use super::recorder::Recorder;
-use crate::values::{date, group_by, hostlist};
+use crate::values::{Order, date, group_by, hostlist};
 use serde::Serialize;
 use std::collections::HashSet;
 
@@ -47,7 +47,7 @@ pub struct Timeline {
 /// `mlx5_[0-7]`, or a plain list for addresses, which a range would garble.
 fn folded_names<'a>(names: impl Iterator<Item = &'a str>) -> String {
     let mut names: Vec<&str> = names.collect();
-    names.sort_by_key(|name| (name.len(), *name));
+    names.order_by_key(|name| (name.len(), *name));
     names.dedup();
     if names.len() <= 2 || names.iter().any(|name| name.contains([':', ' '])) {
         names.join(", ")
@@ -114,7 +114,7 @@ fn port_series(recorder: &Recorder, samples: &[Sample], since: i64) -> Vec<PortS
             });
         }
     }
-    all.sort_by(|one, other| (one.port.len(), &one.port).cmp(&(other.port.len(), &other.port)));
+    all.order_by(|one, other| (one.port.len(), &one.port).cmp(&(other.port.len(), &other.port)));
     all
 }
 
@@ -129,7 +129,7 @@ impl Timeline {
         // Recovering a killed run's snapshot repeats its event, so duplicates are dropped.
         let mut told = HashSet::new();
         events.retain(|event| !event.has_snapshot || told.insert(event.snapshot));
-        events.sort_by_key(|event| (event.snapshot, !event.has_snapshot));
+        events.order_by_key(|event| (event.snapshot, !event.has_snapshot));
         let is_early = |event: &Event| {
             since.is_some_and(|since| date::moment(&event.time).is_ok_and(|time| time < since))
         };

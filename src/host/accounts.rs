@@ -4,7 +4,7 @@ use crate::snapshot::adapter::{Field, parse_guid};
 use crate::snapshot::{EMPTY, Entry, RDMA, Section, Snapshot, coverage::RDMA_SYSFS};
 use crate::sources;
 use crate::values::port_state::{PHYSICAL_STATES, by_code, physical_state};
-use crate::values::{LinkLayer, PortRate, Reading, State, version};
+use crate::values::{LinkLayer, Order, PortRate, Reading, State, version};
 use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Clone, Copy)]
@@ -71,7 +71,7 @@ impl<'a> Accounts<'a> {
         }
         devices
             .values_mut()
-            .for_each(|each| each.0.sort_by_key(|account| sources::rank(account.source)));
+            .for_each(|each| each.0.order_by_key(|account| sources::rank(account.source)));
         devices
     }
 

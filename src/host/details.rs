@@ -9,7 +9,7 @@ use crate::snapshot::complaint::{LINE, THIS_HOST};
 use crate::snapshot::detail::UNNAMED;
 use crate::snapshot::{Coverage, DETAIL, EMPTY, EXCERPT, Section, Snapshot, coverage::PCI_SYSFS};
 use crate::values::text::hex;
-use crate::values::{Address, Reading};
+use crate::values::{Address, Order, Reading};
 use std::collections::HashMap;
 
 fn registers(section: &Section) -> Option<Registers> {
@@ -82,7 +82,7 @@ pub fn add_adapters<'a>(snapshot: &'a Snapshot, functions: &mut Vec<Function<'a>
         functions.push(function);
     }
     // The sort is stable, so a function that was listed stays.
-    functions.sort_by_key(|function| function.address);
+    functions.order_by_key(|function| function.address);
     functions.dedup_by_key(|function| function.address);
 }
 

@@ -5,7 +5,7 @@ use super::{Function, Host, Port, Said};
 use crate::signatures::Stream;
 use crate::snapshot::{ADDRESSES, JOB, Section};
 use crate::values::usual_beside_weakest;
-use crate::values::{LinkLayer, Reading, group_by, hostlist};
+use crate::values::{LinkLayer, Order, Reading, group_by, hostlist};
 
 /// A port that NCCL took.
 #[derive(Clone, Copy)]
@@ -245,7 +245,7 @@ impl<'a> Job<'a> {
                 }
             })
             .collect();
-        hosts.sort_by_key(|each| hostlist::sort_key(each.name));
+        hosts.order_by_key(|each| hostlist::sort_key(each.name));
         let mut counts: Vec<usize> =
             hosts.iter().map(|each| each.rails.len()).filter(|&count| count > 0).collect();
         counts.sort_unstable();

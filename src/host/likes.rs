@@ -5,7 +5,7 @@ use super::{Card, Function, FunctionLikes, Host, Port, PortLikes};
 use crate::pci::Registers;
 use crate::snapshot::adapter::Field;
 use crate::values::usual_beside_weakest;
-use crate::values::{LinkLayer, Reading, group_by};
+use crate::values::{LinkLayer, Order, Reading, group_by};
 
 /// With fewer like cards, having no cable on any of them is ordinary.
 const FEWEST_RAILS: usize = 4;
@@ -92,7 +92,7 @@ fn compare_ports(group: &[Member]) -> Vec<(usize, u32, Reading<PortLikes>)> {
     let has_link = |port: &Port| port.has_link() == Reading::Known(true);
     let linked = counted().filter(|port| has_link(port)).count();
     let mut rates: Vec<f64> = counted().filter_map(|port| port.gbps().ok()).collect();
-    rates.sort_by(f64::total_cmp);
+    rates.order_by(f64::total_cmp);
     let may_be_second_ports = (total == 2 * active || total == 2 * linked)
         && group.iter().any(|member| member.is_unplaced);
     let compare = |member: &Member| {

@@ -5,7 +5,7 @@ use crate::signatures::{Hit, Role, Signatures, Stream};
 use crate::snapshot::Section;
 use crate::snapshot::complaint::Complaint;
 use crate::values::text::{count, number};
-use crate::values::{Address, Stamp, date, group_by};
+use crate::values::{Address, Order, Stamp, date, group_by};
 use std::borrow::Cow;
 
 /// What is older than this is history.
@@ -151,7 +151,8 @@ impl<'a> Lines<'a> {
         });
         // A job's first error causes the others. A device's last one is the one that it has now.
         if all.first()?.stream == Stream::Kernel {
-            matched.sort_by_key(|each| (each.hit.rank, std::cmp::Reverse(each.said.line.places.1)));
+            matched
+                .order_by_key(|each| (each.hit.rank, std::cmp::Reverse(each.said.line.places.1)));
         }
         Some(Lines { all, chosen: *matched.first()?, matched, read_at })
     }
@@ -249,7 +250,7 @@ impl<'a> Lines<'a> {
         let own = &self.said().line;
         let mut earlier: Vec<&Complaint> =
             self.others().filter(|line| line.places.0 < own.places.1).collect();
-        earlier.sort_by_key(|line| line.places.1.min(own.places.1));
+        earlier.order_by_key(|line| line.places.1.min(own.places.1));
         earlier.split_off(earlier.len().saturating_sub(LINES_BEFORE))
     }
 

@@ -3,7 +3,7 @@
 use super::Function;
 use super::counters::{Counts, growth};
 use crate::snapshot::CounterKind;
-use crate::values::Reading;
+use crate::values::{Order, Reading};
 
 pub struct Count<'a> {
     pub name: &'a str,
@@ -61,6 +61,6 @@ fn of_kinds<'a>(
         .collect();
     let was_read = !counts.is_empty();
     counts.retain(|count| count.value > 0);
-    counts.sort_by_key(|count| std::cmp::Reverse(count.value));
+    counts.order_by_key(|count| std::cmp::Reverse(count.value));
     Reading::or_absent(was_read.then_some(counts))
 }

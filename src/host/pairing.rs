@@ -5,7 +5,7 @@ use super::{Disagreement, Function, Rdma, Selection};
 use crate::pci::families::{self, OTHER, Quirk};
 use crate::snapshot::adapter::{Field, parse_guid};
 use crate::snapshot::{Snapshot, coverage::RDMA_SYSFS};
-use crate::values::{Address, group_by, hostlist};
+use crate::values::{Address, Order, group_by, hostlist};
 use std::collections::HashMap;
 
 /// Every RDMA device that the snapshot shows, and what its sources disagree on.
@@ -23,7 +23,7 @@ pub fn devices<'a>(snapshot: &'a Snapshot, disagreements: &mut Vec<Disagreement>
     }
     devices.retain(|device| !device.is_for_subnet_management());
     // Tools list mlx5_10 before mlx5_2.
-    devices.sort_by_key(|device| hostlist::sort_key(device.name));
+    devices.order_by_key(|device| hostlist::sort_key(device.name));
     devices
 }
 

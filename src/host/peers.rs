@@ -2,7 +2,7 @@
 
 use super::{Card, Function, Host};
 use crate::pci::ids;
-use crate::values::{Reading, known};
+use crate::values::{Order, Reading, known};
 use std::ptr;
 
 impl<'h> Host<'h> {
@@ -52,7 +52,7 @@ impl<'h> Host<'h> {
     ) -> Reading<Vec<&Function<'h>>> {
         let mut between: Vec<&Function> =
             gpus.iter().flat_map(|gpu| self.branches(function, gpu).concat()).collect();
-        between.sort_by_key(|port| port.address);
+        between.order_by_key(|port| port.address);
         between.dedup_by_key(|port| port.address);
         let redirects =
             |port: &&Function| port.registers.acs_redirect.get().is_some_and(|bits| bits != 0);

@@ -3,7 +3,7 @@
 use super::{Function, Host, Path, Port};
 use crate::platforms::{Chosen, Platform, Platforms};
 use crate::snapshot::{Coverage, coverage};
-use crate::values::{Reading, known, text::glob};
+use crate::values::{Order, Reading, known, text::glob};
 use std::sync::Arc;
 
 pub struct Fit {
@@ -168,7 +168,7 @@ impl<'h> Host<'h> {
         let rank = |rail: &Rail| {
             (rail.has_link().get() == Some(true), rail.gbps().get().map(|gbps| gbps as u64))
         };
-        rails.sort_by_key(|rail| std::cmp::Reverse(rank(rail)));
+        rails.order_by_key(|rail| std::cmp::Reverse(rank(rail)));
         rails.truncate(platform.rails);
         rails
     }

@@ -8,7 +8,7 @@ use super::site::Site;
 use super::verdict::{self, Charge, Direction, Doubt, Standing, Verdict};
 use super::{Test, wording};
 use crate::audit::Status;
-use crate::values::{group_by, hostlist};
+use crate::values::{Order, group_by, hostlist};
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 /// One test, or one rail of it, with its verdict.
@@ -50,7 +50,7 @@ fn accusations(judged: &Judged, ends: &[End]) -> Vec<(End, usize, Charge)> {
         let mut charged: Vec<_> = charged.collect();
         let has_sound_rail = own.iter().any(|(_, standing)| matches!(standing, Standing::Sound));
         if charged.len() >= 2 && charged.len() * 2 > own.len() && !has_sound_rail {
-            charged.sort_by(|a, b| a.2.share.unwrap_or(0.0).total_cmp(&b.2.share.unwrap_or(0.0)));
+            charged.order_by(|a, b| a.2.share.unwrap_or(0.0).total_cmp(&b.2.share.unwrap_or(0.0)));
             let (end, number, charge) = charged.swap_remove(charged.len() / 2);
             charged = vec![(End::new(&end.host, None), number, charge)];
         }
@@ -112,7 +112,7 @@ impl<'r> Analysis<'r> {
             all.flat_map(|(ends, error)| ends.map(|end| (end, error.as_str()))).collect();
         all.sort_unstable();
         let mut repeats: Vec<&[(usize, &str)]> = all.chunk_by(|a, b| a == b).collect();
-        repeats.sort_by_key(|same| same.len());
+        repeats.order_by_key(|same| same.len());
         repeats.into_iter().map(|same| same[0]).collect()
     }
 
@@ -151,7 +151,7 @@ impl<'r> Analysis<'r> {
         };
         let grouped = group_by(all, |(_, (end, ..))| end.name());
         let mut suspects: Vec<Suspect> = grouped.into_iter().map(suspect).collect();
-        suspects.sort_by(|a, b| {
+        suspects.order_by(|a, b| {
             (hostlist::sort_key(&a.host), &a.device).cmp(&(hostlist::sort_key(&b.host), &b.device))
         });
         suspects
@@ -227,7 +227,7 @@ impl<'r> Analysis<'r> {
                 },
             }));
         }
-        pairs.sort_by_key(|pair| pair.percent.unwrap_or(u32::MAX));
+        pairs.order_by_key(|pair| pair.percent.unwrap_or(u32::MAX));
         pairs
     }
 

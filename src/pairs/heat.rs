@@ -4,7 +4,7 @@ use super::analysis::{Analysis, Judged};
 use super::matrix::quantile;
 use super::results::Outcome;
 use super::verdict::Standing;
-use crate::values::{group_by, hostlist};
+use crate::values::{Order, group_by, hostlist};
 use std::collections::{BTreeMap, HashMap};
 
 const MOST_BANDS: usize = 48;
@@ -26,7 +26,7 @@ fn map(analysis: &Analysis, judged: &Judged) -> Option<HeatMap> {
     let (scale, own) = (verdict.scale?, &verdict.matrix.ends);
     let name = |end: usize| ends[own[end]].host.as_str();
     let mut hosts = group_by(0..own.len(), |&end| name(end));
-    hosts.sort_by_cached_key(|it| {
+    hosts.order_by_key(|it| {
         (analysis.site.leaf(&ends[own[it[0]]]), hostlist::sort_key(name(it[0])))
     });
     let concern = |host: usize| {
@@ -38,7 +38,7 @@ fn map(analysis: &Analysis, judged: &Judged) -> Option<HeatMap> {
         each.min().unwrap_or(2)
     };
     let mut order: Vec<usize> = (0..hosts.len()).collect();
-    order.sort_by_key(|&host| concern(host));
+    order.order_by_key(|&host| concern(host));
     let singled_out = order.iter().take(MOST_SINGLED_OUT).filter(|&&it| concern(it) < 2).count();
     let (first, rest) = order.split_at_mut(singled_out);
     rest.sort_unstable();
@@ -81,6 +81,6 @@ fn map(analysis: &Analysis, judged: &Judged) -> Option<HeatMap> {
 /// Those of the tests with a suspect come first.
 pub fn maps(analysis: &Analysis) -> Vec<HeatMap> {
     let mut tests: Vec<&Judged> = analysis.judged.iter().collect();
-    tests.sort_by_key(|test| !test.standings().any(|(_, it)| matches!(it, Standing::Suspect(_))));
+    tests.order_by_key(|test| !test.standings().any(|(_, it)| matches!(it, Standing::Suspect(_))));
     tests.into_iter().filter_map(|judged| map(analysis, judged)).take(MOST_MAPS).collect()
 }

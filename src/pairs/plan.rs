@@ -2,7 +2,7 @@
 
 use super::results::End;
 use super::{Site, Test};
-use crate::values::{Result, group_by, hostlist, limits};
+use crate::values::{Order, Result, group_by, hostlist, limits};
 use serde::Serialize;
 use std::collections::HashSet;
 
@@ -107,7 +107,7 @@ fn meeting(hosts: [&str; 2], [ours, theirs]: [&[End]; 2]) -> Meeting {
 }
 
 pub fn first(mut request: Request, site: &Site) -> Result<Plan> {
-    request.hosts.sort_by(|a, b| hostlist::sort_key(a).cmp(&hostlist::sort_key(b)));
+    request.hosts.order_by(|a, b| hostlist::sort_key(a).cmp(&hostlist::sort_key(b)));
     request.hosts.dedup();
     let hosts = &request.hosts;
     if let Some(odd) = hosts.iter().chain(&request.devices).find(|name| !is_plain(name)) {

@@ -10,6 +10,7 @@ use crate::platforms::{Platform, Published};
 use crate::snapshot::Snapshot;
 use crate::subnet::{self, Cable, Cabling, Class};
 use crate::topo;
+use crate::values::Order;
 use serde::Serialize;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -185,7 +186,7 @@ impl Site {
         };
         let audited = self.hardware(&end.host).into_iter().flat_map(|host| &host.clues);
         let mut audited: Vec<_> = audited.filter(|(adapters, _)| bears(adapters)).collect();
-        audited.sort_by_key(|(adapters, _)| adapters.is_empty());
+        audited.order_by_key(|(adapters, _)| adapters.is_empty());
         let ports = self.switch_ports(end);
         let signs = ports.iter().filter_map(|port| self.links.get(port)).flat_map(|link| &link.1);
         let signs = signs.map(|sign| Clue { rule: None, message: sign.clone(), fix: None });

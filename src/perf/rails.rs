@@ -4,7 +4,7 @@
 use super::{Audited, TestEnd};
 use crate::host::{Function, Host, Job, Path};
 use crate::pci::bandwidth;
-use crate::values::group_by;
+use crate::values::{Order, group_by};
 
 /// The GPUs of a node, where nothing shows how many there are.
 pub const USUAL_GPUS: usize = 8;
@@ -83,7 +83,7 @@ impl Rails {
             rates = logged.filter_map(|port| Some(f64::from(port.megabits?) / 1000.0)).collect();
             per_card = 1;
         }
-        rates.sort_by(|a, b| b.total_cmp(a));
+        rates.order_by(|a, b| b.total_cmp(a));
         let installed = all.len().max(rates.len());
 
         // A container or a batch job may show only some of the GPUs, beside all of the adapters.

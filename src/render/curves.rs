@@ -1,7 +1,7 @@
 //! The curves that both plots draw.
 
 use crate::perf::Judged;
-use crate::values::group_by;
+use crate::values::{Order, group_by};
 
 pub struct Curve {
     pub label: String,
@@ -21,7 +21,7 @@ pub fn curves(runs: &[Judged]) -> Vec<Curve> {
         let all = group.iter().flat_map(|(_, run)| &run.points);
         let mut points: Vec<(u64, f64)> =
             all.map(|point| (point.bytes.unwrap_or(0), point.gbps)).collect();
-        points.sort_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
+        points.order_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
         points.dedup_by_key(|(bytes, _)| *bytes);
         Some(Curve { label: first.test.clone(), points, ceiling: first.ceiling_gbps })
     };

@@ -2,7 +2,7 @@
 
 use super::yaml::{Content, Node};
 use crate::file_facts::FileFact;
-use crate::values::text::did_you_mean;
+use crate::values::{Order, text::did_you_mean};
 use std::{borrow::Cow, cell::RefCell, sync::Arc};
 
 pub struct Problems<'a> {
@@ -48,7 +48,7 @@ impl<'a> Problems<'a> {
 
     pub fn into_messages(self) -> Vec<String> {
         let mut found = self.found.into_inner();
-        found.sort_by_key(|(line, _)| *line);
+        found.order_by_key(|(line, _)| *line);
         found
             .into_iter()
             .map(|(line, message)| format!("{}:{line}: {message}", self.file))

@@ -6,7 +6,7 @@ use crate::host::{Host, Job, Path, ReadAt, Said, Selection};
 use crate::signatures::Signatures;
 use crate::snapshot::Snapshot;
 use crate::sources::{self, Wanted};
-use crate::values::{Reading, Value};
+use crate::values::{Order, Reading, Value};
 
 /// A verdict, with the message, why, cost and fix that go with it.
 type Outcome = (Verdict, Vec<String>);
@@ -53,7 +53,7 @@ impl Case {
                 .map(|path| judge(Subject::Function(&host, path), &path.function.details.said))
                 .collect(),
         };
-        outcomes.sort_by_key(|(verdict, _)| std::cmp::Reverse(verdict.gravity()));
+        outcomes.order_by_key(|(verdict, _)| std::cmp::Reverse(verdict.gravity()));
         outcomes.into_iter().next()
     }
 
@@ -144,7 +144,7 @@ mod tests {
         let mut rules = Vec::from_iter(set.all());
         // The catalogue's wording is held by its own cases.
         rules.retain(|rule| !rule.origin.starts_with("rules/logs/"));
-        rules.sort_by(|a, b| a.id.cmp(&b.id));
+        rules.sort_by_key(|rule| &rule.id);
         let mut page = String::new();
         for rule in &rules {
             let firing = rule

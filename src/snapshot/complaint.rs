@@ -2,7 +2,7 @@
 
 use super::{Entry, Section};
 use crate::signatures::Hit;
-use crate::values::Stamp;
+use crate::values::{Order, Stamp};
 use serde::{Deserialize, Serialize};
 use std::ops::Not;
 
@@ -92,7 +92,7 @@ impl Section {
         let entries = self.0.range(LINE.to_owned()..).take_while(|(key, _)| key.starts_with(LINE));
         let mut all: Vec<Complaint> =
             entries.filter_map(|(_, entry)| Complaint::stored(entry)).collect();
-        all.sort_by_key(|complaint| complaint.places);
+        all.order_by_key(|complaint| complaint.places);
         all
     }
 

@@ -2,7 +2,7 @@
 
 use super::Section;
 use crate::pci::{self, Registers, names};
-use crate::values::Reading;
+use crate::values::{Order, Reading};
 
 pub struct Listed {
     pub registers: Registers,
@@ -20,7 +20,7 @@ impl Section {
         let earlier = self.text(&key).ok().and_then(|json| serde_json::from_str(json).ok());
         // Of two readings the narrower one counts. They differ anyway once a GPU falls idle.
         let mut both: Vec<Registers> = earlier.into_iter().chain([registers.clone()]).collect();
-        both.sort_by_key(|each| (each.link_width.get().unwrap_or(u32::MAX), each.stored()));
+        both.order_by_key(|each| (each.link_width.get().unwrap_or(u32::MAX), each.stored()));
         self.set_text(&key, both.into_iter().reduce(Registers::or).unwrap_or_default().stored());
     }
 

@@ -3,7 +3,7 @@
 use super::Piece;
 use crate::snapshot::redact::{Allowed, forms};
 use crate::snapshot::{CounterKind, DETAIL, Snapshot};
-use crate::values::group_by;
+use crate::values::{Order, group_by};
 use std::collections::BTreeMap;
 
 /// Only the names of [`CounterKind`] are ever stored.
@@ -49,13 +49,13 @@ impl<'a> CounterReadings<'a> {
 
     /// Says whether there was any.
     pub fn store(mut self, source: &str, snapshot: &mut Snapshot) -> bool {
-        self.0.sort_by_key(|reading| reading.place);
+        self.0.order_by_key(|reading| reading.place);
         for mut readings in group_by(&self.0, |reading| reading.device.clone()) {
             // Files have no order, and counters only rise.
             if readings.first().map(|first| first.place.0)
                 != readings.last().map(|last| last.place.0)
             {
-                readings.sort_by_key(|reading| {
+                readings.order_by_key(|reading| {
                     reading.values.values().map(|&value| u128::from(value)).sum::<u128>()
                 });
             }

@@ -6,7 +6,7 @@ use crate::input::paste::FENCE;
 use crate::input::{self, command::Command};
 use crate::signatures::Signatures;
 use crate::snapshot::detail::device_name;
-use crate::values::{Error, Result};
+use crate::values::{Error, Order, Result};
 use std::collections::BTreeMap;
 
 #[derive(Default)]
@@ -30,7 +30,7 @@ impl<'a> Piece<'a> {
 
     /// Pieces with the same content are one, wherever they stood.
     pub fn pool(pieces: &mut Vec<Piece>) {
-        pieces.sort_by(|one, other| one.content().cmp(&other.content()));
+        pieces.order_by(|one, other| one.content().cmp(&other.content()));
         pieces.dedup_by(|one, other| one.content() == other.content());
     }
 

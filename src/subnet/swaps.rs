@@ -4,6 +4,7 @@
 //! leaves impure. Only a cable that has changed places with another of its host is told.
 
 use super::{End, Topology};
+use crate::values::Order;
 use std::collections::HashMap;
 
 /// A host's cable to a switch, from a topology or from LLDP.
@@ -86,7 +87,7 @@ pub fn swaps<'a>(cables: impl Iterator<Item = &'a RailCable> + Clone) -> Vec<Swa
         let (own, host, rail) = (Misplaced { cable, agreeing, all }, &*cable.host, &*cable.rail);
         if let Some(other) = waiting.remove(&[host, usual, rail]) {
             let mut pair = [own, other];
-            pair.sort_by_key(|each| &each.cable.adapter);
+            pair.order_by_key(|each| &each.cable.adapter);
             swaps.push(Swap(pair));
         } else {
             waiting.insert([host, rail, usual], own);

@@ -1,6 +1,7 @@
 //! The nodes of a subnet and the links between them.
 
 use super::{Rate, Speed};
+use crate::values::Order;
 use std::collections::HashMap;
 
 #[derive(Clone, Debug, Default)]
@@ -103,7 +104,7 @@ impl Topology {
     /// Both ends, so that someone can find the cable. The adapter comes first.
     pub fn link_name(&self, link: &FabricLink) -> String {
         let mut ends = link.ends;
-        ends.sort_by_key(|&end| self.node(end).map(|node| (node.is_switch, &node.description)));
+        ends.order_by_key(|&end| self.node(end).map(|node| (node.is_switch, &node.description)));
         ends.map(|end| self.end_name(end)).join(" <-> ")
     }
 

@@ -1,7 +1,7 @@
 //! Each leaf's links up to the spines, beside those of the leaves like it.
 
 use super::{FabricNode, Topology};
-use crate::values::group_by;
+use crate::values::{Order, group_by};
 use std::collections::HashMap;
 
 /// Fewer leaves than this set no standard.
@@ -30,7 +30,7 @@ fn is_host(node: &FabricNode) -> bool {
 
 fn usual<T: Copy + Default + PartialOrd>(values: impl Iterator<Item = T>) -> T {
     let mut values: Vec<T> = values.collect();
-    values.sort_by(|a, b| a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal));
+    values.order_by(|a, b| a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal));
     values.get(values.len().saturating_sub(1) / 2).copied().unwrap_or_default()
 }
 

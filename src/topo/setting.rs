@@ -3,7 +3,7 @@
 use super::{GpuRow, Pair};
 use crate::host::Function;
 use crate::pci::families::Quirk;
-use crate::values::{Reading, group_by, hostlist};
+use crate::values::{Order, Reading, group_by, hostlist};
 
 /// NCCL reaches EFA and Slingshot through a libfabric plugin, which ignores the setting.
 pub fn is_behind_libfabric(rail: &Function) -> bool {
@@ -28,7 +28,7 @@ fn of_matrix(gpus: &[GpuRow], pairs: &[Pair]) -> Vec<String> {
         1 => nearest.concat(),
         _ => gpus.iter().filter_map(|row| row.best_rail.clone()).collect(),
     };
-    names.sort_by(|one, other| hostlist::sort_key(one).cmp(&hostlist::sort_key(other)));
+    names.order_by(|one, other| hostlist::sort_key(one).cmp(&hostlist::sort_key(other)));
     names.dedup();
     // A column without its line in the legend, or a PCI address, is no device's name.
     let is_device = |name: &String| !name.starts_with("NIC") && !name.contains(':');

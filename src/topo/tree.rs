@@ -3,7 +3,7 @@
 use crate::audit::{Finding, overview};
 use crate::host::{Function, Hop, Host, Path, Port};
 use crate::rules::Severity;
-use crate::values::{Address, Reading};
+use crate::values::{Address, Order, Reading};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum ComponentKind {
@@ -149,14 +149,14 @@ pub fn components<'h>(host: &'h Host<'h>, findings: &[Finding]) -> Vec<Component
     let cards = host.cards.iter().map(|card| host.functions_of(card).collect::<Vec<_>>());
     let gpus = host.gpu_functions().filter(|gpu| !gpu.is_audited).map(|gpu| vec![gpu]);
     let mut devices: Vec<Vec<&Function>> = cards.chain(gpus).collect();
-    devices.sort_by_key(|functions| {
+    devices.order_by_key(|functions| {
         functions.first().map(|lowest| (lowest.address.is_none(), lowest.address))
     });
     let mut sockets = Vec::new();
     for functions in &devices {
         add(&mut sockets, host, functions, findings);
     }
-    sockets.sort_by(|a, b| {
+    sockets.order_by(|a, b| {
         crate::values::hostlist::sort_key(&a.title)
             .cmp(&crate::values::hostlist::sort_key(&b.title))
     });

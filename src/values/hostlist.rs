@@ -1,5 +1,6 @@
 //! Host lists in pdsh's notation, such as `n[0300-0336]`.
 
+use super::Order;
 use super::{Result, limits, text};
 use std::collections::BTreeMap;
 
@@ -34,7 +35,7 @@ pub fn fold<S: AsRef<str>>(hosts: &[S]) -> String {
         families.entry((prefix, suffix, digits.is_empty())).or_default().push(digits);
     }
     let folded = families.into_iter().map(|((prefix, suffix, _), mut numbers)| {
-        numbers.sort_by_key(|digits| (digits.len(), *digits));
+        numbers.order_by_key(|digits| (digits.len(), *digits));
         numbers.dedup();
         match numbers[..] {
             [only] => format!("{prefix}{only}{suffix}"),

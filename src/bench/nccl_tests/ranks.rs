@@ -1,7 +1,7 @@
 //! Where the ranks of a run were, and how `NCCL_TESTS_SPLIT` divided them.
 
-use crate::values::hostlist;
 use crate::values::text::{after, hex, word_after};
+use crate::values::{Order, hostlist};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// How a rank's number decides its group. The groups run side by side, and the table is of one.
@@ -97,7 +97,7 @@ impl<'a> Ranks<'a> {
     pub fn hosts(&self) -> Vec<String> {
         let hosts: BTreeSet<&str> = self.by_number.values().map(|rank| rank.host).collect();
         let mut hosts: Vec<&str> = hosts.into_iter().collect();
-        hosts.sort_by_key(|host| hostlist::sort_key(host));
+        hosts.order_by_key(|host| hostlist::sort_key(host));
         hosts.into_iter().map(String::from).collect()
     }
 

@@ -6,6 +6,7 @@ use super::operation::{self, Formula, Operation, Program};
 use super::ranks::{Ranks, Split};
 use super::rows::{Columns, Measurement, Row};
 use crate::bench::{Point, Run};
+use crate::values::Order;
 
 const GIGABYTES: f64 = 8.0;
 /// Two decimals of a lower bandwidth, in GB/s, say too little of the factor.
@@ -30,7 +31,7 @@ impl Table<'_> {
             self.rows.iter().flat_map(|row| row.measurements.iter().map(move |each| (row, *each)));
         let mut telling: Vec<_> =
             all.filter(|(_, each)| each.plain >= LEAST_TELLING_BANDWIDTH).collect();
-        telling.sort_by(|a, b| a.1.factor().total_cmp(&b.1.factor()));
+        telling.order_by(|a, b| a.1.factor().total_cmp(&b.1.factor()));
         // A figure that was cut short is too low, so the upper median is the safer one.
         let (_, median) = *telling.get(telling.len() / 2)?;
         telling.retain(|(_, each)| each.agrees_with(median));

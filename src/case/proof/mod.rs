@@ -14,7 +14,7 @@ use crate::snapshot::JOB;
 use crate::snapshot::coverage::{BENCHMARK, FABRIC_TOOLS};
 use crate::sources::Sorted;
 use crate::sources::trace::{Line, Passages, Span};
-use crate::values::proof::Proof;
+use crate::values::{Order, proof::Proof};
 use search::Search;
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
@@ -71,7 +71,7 @@ impl<'a> Index<'a> {
             }
         }
         for lines in [&mut index.of_runs, &mut index.of_fabric] {
-            lines.sort_by_key(|&own| passages.lines.get(own).map(Line::order));
+            lines.order_by_key(|&own| passages.lines.get(own).map(Line::order));
         }
         for (name, owner) in passages.trace.owners.iter().zip(0..) {
             let name = name.as_ref().map(|own| host_name(Path::new(own)));

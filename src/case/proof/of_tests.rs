@@ -8,6 +8,7 @@ use crate::fabric;
 use crate::facts::{FactSource, Subject, names};
 use crate::sources::trace::{Line, Passages, Span, Whole, words};
 use crate::sources::{GivenText, looks_like_host};
+use crate::values::Order;
 use std::collections::BTreeSet;
 
 /// A test between all pairs of hosts may have thousands.
@@ -22,7 +23,7 @@ const SEARCHED_BYTES: usize = 64;
 /// These lines as the texts that they are from.
 fn texts(passages: &Passages, chosen: &[usize]) -> Vec<GivenText> {
     let mut lines = Vec::from_iter(chosen.iter().filter_map(|&own| passages.lines.get(own)));
-    lines.sort_by_key(|line| line.order());
+    lines.order_by_key(|line| line.order());
     let text = |own: &[&Line]| {
         let file = passages.trace.texts.get(own.first()?.cleaned)?.file.clone();
         Some(GivenText {

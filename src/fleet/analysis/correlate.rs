@@ -2,7 +2,7 @@
 
 use super::summary::{HostSummary, LEAF_SWITCH, Settings};
 use crate::facts::{Role, roles_of};
-use crate::values::{Value, group_by};
+use crate::values::{Order, Value, group_by};
 use serde::Serialize;
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -118,7 +118,7 @@ fn telling(mut found: Vec<Explanation>) -> Vec<Explanation> {
     let facts: Vec<String> = found.iter().map(|explanation| explanation.fact.clone()).collect();
     let is_implied = |role: &Role| matches!(role, Role::ImpliedBy(other) if facts.iter().any(|fact| fact == other));
     found.retain(|explanation| !roles_of(&explanation.fact).iter().any(is_implied));
-    found.sort_by_key(|explanation| {
+    found.order_by_key(|explanation| {
         (explanation.odd_total - explanation.odd_with) + explanation.others_with
     });
     found

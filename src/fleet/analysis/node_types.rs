@@ -2,7 +2,7 @@
 
 use super::summary::{HostSummary, Settings, first, insert};
 use crate::facts::names;
-use crate::values::group_by;
+use crate::values::{Order, group_by};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -12,7 +12,8 @@ use std::sync::Arc;
 pub fn node_types(hosts: &[HostSummary]) -> Vec<Vec<&HostSummary>> {
     let boards = |host: &'_ HostSummary| host.boards.keys().cloned().collect::<BTreeSet<String>>();
     let mut groups = group_by(hosts, |host| (host.product(), boards(host)));
-    groups.sort_by_key(|group| Reverse((group.len(), group.first().map(|host| host.boards.len()))));
+    groups
+        .order_by_key(|group| Reverse((group.len(), group.first().map(|host| host.boards.len()))));
     let mut types: Vec<Vec<&HostSummary>> = Vec::new();
     for group in groups {
         let is_within = |larger: &&mut Vec<&HostSummary>| {

@@ -4,7 +4,7 @@ use super::correlate::{Clues, Explanation};
 use super::summary::{HostSummary, LEAF_SWITCH, Settings, Values, first};
 use crate::facts::names;
 use crate::facts::{FactRef, Role, Scope, roles_of};
-use crate::values::{Value, group_by, hostlist::sort_key};
+use crate::values::{Order, Value, group_by, hostlist::sort_key};
 use serde::Serialize;
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashSet};
@@ -147,7 +147,7 @@ fn odd_groups<'a>(
         !lacks_parts || !unusual(values, usual).is_empty()
     };
     let mut hosts: Vec<_> = minorities.iter().flatten().copied().filter(is_odd).collect();
-    hosts.sort_by(|(a, _), (b, _)| sort_key(&a.name).cmp(&sort_key(&b.name)));
+    hosts.order_by(|(a, _), (b, _)| sort_key(&a.name).cmp(&sort_key(&b.name)));
     group_by(hosts, |(_, values)| match unusual(values, usual) {
         odd if odd.is_empty() => format!("{values:?}"),
         odd => format!("{odd:?}"),
@@ -171,7 +171,7 @@ fn compare(peers: &[(&HostSummary, &Arc<Settings>)], board: Option<&str>) -> Vec
         let known = peers.iter().filter_map(|(host, settings)| Some((*host, settings.get(fact)?)));
         let mut groups = group_by(known, |(_, values)| format!("{values:?}"));
         // In an even split, the side with the better status counts as the usual one.
-        groups.sort_by_key(|group| {
+        groups.order_by_key(|group| {
             (Reverse(group.len()), group.iter().map(|(host, _)| host.status).min())
         });
         let Some((majority, minorities)) = groups.split_first() else { continue };
@@ -211,6 +211,6 @@ pub fn find(hosts: &[HostSummary], node_types: &[Vec<&HostSummary>]) -> Vec<Outl
         let peers: Vec<_> = alike.iter().map(|&(_, host, settings)| (host, settings)).collect();
         outliers.extend(compare(&peers, alike.first().map(|(board, ..)| board.as_str())));
     }
-    outliers.sort_by_key(|outlier| (outlier.reported_by.is_empty(), Reverse(outlier.hosts.len())));
+    outliers.order_by_key(|outlier| (outlier.reported_by.is_empty(), Reverse(outlier.hosts.len())));
     outliers
 }

@@ -3,7 +3,7 @@
 use crate::facts::Shortfall;
 use crate::host::{Function, Host};
 use crate::snapshot::adapter::Field;
-use crate::values::{Address, Reading, Value};
+use crate::values::{Address, Order, Reading, Value};
 
 /// A card, or one port with its data rate, which is 0 unless the port is active.
 #[derive(Clone)]
@@ -71,7 +71,7 @@ impl CardsAndPorts {
         let is_listed = host.lists_all_ports()
             && (host.ports().next().is_some() || host.without_rdma::<()>().is_absent());
         let mut ports = ports.collect::<Option<Vec<CardOrPort>>>().filter(|_| is_listed);
-        ports.iter_mut().for_each(|ports| ports.sort_by(|a, b| b.gbps.total_cmp(&a.gbps)));
+        ports.iter_mut().for_each(|ports| ports.order_by(|a, b| b.gbps.total_cmp(&a.gbps)));
         CardsAndPorts {
             cards: cards.map(|lowest| CardOrPort::new(lowest, None, 0.0)).collect(),
             ports,

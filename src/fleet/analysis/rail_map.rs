@@ -4,7 +4,7 @@ use super::{FleetReport, HostSummary};
 use crate::audit::{Finding, Status};
 use crate::facts::Scope;
 use crate::rules::Severity;
-use crate::values::{group_by, hostlist::sort_key};
+use crate::values::{Order, group_by, hostlist::sort_key};
 
 const MOST_RAILS: usize = 18;
 
@@ -78,10 +78,10 @@ fn states(host: &HostSummary, rails: &[&str], has_gpus: bool) -> Vec<RailState> 
 pub fn rail_map(report: &FleetReport) -> RailMap<'_> {
     let mut names =
         group_by(report.hosts.iter().flat_map(adapters).map(|(name, _)| name), |name| *name);
-    names.sort_by_key(|same| std::cmp::Reverse(same.len()));
+    names.order_by_key(|same| std::cmp::Reverse(same.len()));
     let mut rails: Vec<&str> =
         names.iter().take(MOST_RAILS).filter_map(|same| same.first().copied()).collect();
-    rails.sort_by_key(|name| sort_key(name));
+    rails.order_by_key(|name| sort_key(name));
     let has_gpus = report.hosts.iter().any(|host| !host.gpus.is_empty());
     let rows: Vec<String> = ["host"]
         .into_iter()
@@ -107,6 +107,6 @@ pub fn rail_map(report: &FleetReport) -> RailMap<'_> {
         states: vec![RailState::Missing; rows.len()],
     });
     let mut hosts: Vec<MappedHost> = judged.chain(missing).collect();
-    hosts.sort_by_key(|host| sort_key(host.name));
+    hosts.order_by_key(|host| sort_key(host.name));
     RailMap { rows, hosts }
 }

@@ -5,7 +5,7 @@ use super::{FindingGroup, HostSummary, context, node_types, shortfall, swapped_r
 use crate::audit::{FailOn, Finding, Provenance, Since, Status, WaiverNotice};
 use crate::fleet::{Gathered, Missing};
 use crate::rules::RuleSet;
-use crate::values::{Result, group_by, hostlist};
+use crate::values::{Order, Result, group_by, hostlist};
 use serde::Serialize;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
@@ -111,7 +111,7 @@ pub fn group<'a>(findings: impl Iterator<Item = (&'a str, &'a Finding)>) -> Vec<
             })
         })
         .collect();
-    groups.sort_by_key(|group| Reverse((group.severity, group.hosts.len())));
+    groups.order_by_key(|group| Reverse((group.severity, group.hosts.len())));
     groups
 }
 
@@ -124,8 +124,8 @@ pub fn separate<T>(
     gathered
         .into_iter()
         .for_each(|host| host.map_or_else(|gone| missing.push(gone), |found| hosts.push(found)));
-    hosts.sort_by(|a, b| hostlist::sort_key(name(a)).cmp(&hostlist::sort_key(name(b))));
-    missing.sort_by(|a, b| hostlist::sort_key(&a.host).cmp(&hostlist::sort_key(&b.host)));
+    hosts.order_by(|a, b| hostlist::sort_key(name(a)).cmp(&hostlist::sort_key(name(b))));
+    missing.order_by(|a, b| hostlist::sort_key(&a.host).cmp(&hostlist::sort_key(&b.host)));
     let mut seen = HashSet::new();
     let mut names = hosts.iter().map(name).chain(missing.iter().map(|gone| gone.host.as_str()));
     match names.find(|name| !seen.insert(*name)) {

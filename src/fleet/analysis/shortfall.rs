@@ -9,7 +9,7 @@ use crate::audit::{Finding, Judge};
 use crate::facts::{Scope, Shortfall, Subject, names};
 use crate::rules::{Rule, RuleSet};
 use crate::values;
-use crate::values::{Address, group_by};
+use crate::values::{Address, Order, group_by};
 
 /// One measure of every host that shows it, lowest first.
 struct Spread(Vec<f64>);
@@ -17,7 +17,7 @@ struct Spread(Vec<f64>);
 impl Spread {
     fn of(values: impl Iterator<Item = f64>) -> Spread {
         let mut values: Vec<f64> = values.collect();
-        values.sort_by(f64::total_cmp);
+        values.order_by(f64::total_cmp);
         Spread(values)
     }
 

@@ -6,7 +6,7 @@ use crate::facts::names;
 use crate::facts::{Fact, Inventory, Kind, Listing, Role, Scope};
 use crate::host::{Function, Host};
 use crate::subnet::{Cable, RailCable};
-use crate::values::{Reading, Value};
+use crate::values::{Order, Reading, Value};
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -76,7 +76,7 @@ pub fn insert(settings: &mut Settings, name: Cow<'static, str>, value: Option<Va
     let values = settings.entry(name).or_insert_with(|| Vec::with_capacity(1));
     if !values.contains(&value) {
         values.push(value);
-        values.sort_by_cached_key(|value| value.as_ref().map(Value::to_string));
+        values.order_by_key(|value| value.as_ref().map(Value::to_string));
     }
 }
 
@@ -146,7 +146,7 @@ impl HostSummary {
     /// Adds what a comparison with the other hosts has found.
     pub fn add_later(&mut self, outcome: Outcome) {
         self.add(outcome);
-        self.findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+        self.findings.order_by_key(|finding| std::cmp::Reverse(finding.severity));
         let severities = self.findings.iter().map(|finding| finding.severity);
         self.status = Status::of(severities, !self.incomplete.is_empty());
     }

@@ -4,8 +4,7 @@ use super::bookkeeping::{self, JOURNAL_FILE, MISSING_HOSTS_FILE, host_name};
 use crate::fleet::Gathered;
 use crate::input::{self, archive, framing::Framing};
 use crate::snapshot::HEADER_MARK;
-use crate::values::{Result, limits, text};
-use rayon::prelude::*;
+use crate::values::{Result, limits, parallel, text};
 use std::collections::{HashMap, HashSet};
 use std::{io::Read, path::Path};
 
@@ -47,11 +46,9 @@ pub fn read<T: Send>(reader: impl Read, read_file: &ReadFile<T>) -> Result<Gathe
     let (mut gathered, mut stored, mut notes) = (Vec::new(), Vec::new(), HashMap::new());
     let (mut batch, mut batch_bytes) = (Vec::<(String, Vec<u8>)>::new(), 0);
     let mut judge = |batch: Vec<(String, Vec<u8>)>| -> Result<()> {
-        let read = batch.par_iter().map(|(host, bytes)| {
-            let hosts = read_file(host, bytes)?;
-            Ok((host.clone(), hosts))
-        });
-        gathered.extend(read.collect::<Result<Vec<_>>>()?);
+        let read =
+            |(host, bytes): (String, Vec<u8>)| read_file(&host, &bytes).map(|hosts| (host, hosts));
+        gathered.extend(parallel::try_map(batch, read)?);
         limits::HOSTS.check(gathered.len())
     };
     let mut folder = None;

@@ -4,8 +4,7 @@ use super::complaints::{Complaints, diagnose};
 use crate::fleet::{Absence, Digest, Gathered, Missing};
 use crate::snapshot::Snapshot;
 use crate::sources;
-use crate::values::{Error, Result, limits, text::is_binary};
-use rayon::prelude::*;
+use crate::values::{Error, Order, Result, limits, parallel, text::is_binary};
 use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -34,8 +33,6 @@ pub struct Reply {
     pub text: String,
     pub ending: Ending,
 }
-
-type Decoding<'a> = Box<dyn FnOnce() -> Reply + Send + 'a>;
 
 /// All replies of one host. They are read together.
 struct Heard<T> {
@@ -110,13 +107,9 @@ impl<'a, T: Send> Replies<'a, T> {
         decode: impl Fn(P) -> Reply + Sync,
     ) -> Result<()> {
         let decode = &decode;
-        let mut jobs = pieces.map(|piece| Box::new(move || decode(piece)) as Decoding);
-        self.add_all(&mut jobs)
-    }
-
-    /// Not generic over the tool, so that the work's sharing is compiled only once.
-    fn add_all(&self, jobs: &mut (dyn Iterator<Item = Decoding> + Send)) -> Result<()> {
-        jobs.enumerate().par_bridge().try_for_each(|(place, decode)| self.add(place, decode()))
+        parallel::run_as_they_come(&mut pieces.enumerate().map(
+            |(place, piece)| -> parallel::Task { Box::new(move || self.add(place, decode(piece))) },
+        ))
     }
 
     fn update(&self, host: String, change: impl FnOnce(&mut Heard<T>)) -> Result<()> {
@@ -148,10 +141,10 @@ impl<'a, T: Send> Replies<'a, T> {
     /// Reads a snapshot together with all else that its host has printed so far.
     fn judge(&self, Reply { hosts, text, ending }: Reply) -> Result<()> {
         let alone = sources::read_around_snapshot(&text, "");
-        hosts.into_par_iter().try_for_each(|host| {
+        let judge = |host: String| {
             let mut others = Vec::new();
             self.update(host.clone(), |heard| others = std::mem::take(&mut heard.texts))?;
-            others.sort_by_key(|(place, ..)| *place);
+            others.order_by_key(|(place, ..)| *place);
             let beside: String = others.iter().map(|(_, text, _)| &**text).collect();
             let joined =
                 (!beside.is_empty()).then(|| sources::read_around_snapshot(&text, &beside));
@@ -171,13 +164,14 @@ impl<'a, T: Send> Replies<'a, T> {
                     None => judged,
                 });
             })
-        })
+        };
+        parallel::try_map(hosts, judge).map(drop)
     }
 
     /// A host that is only complained of is missing too. `cut_off` says why the run ended early.
     pub fn finish(self, complaints: &Complaints, cut_off: Option<Absence>) -> Result<Gathered<T>> {
         let waiting = std::mem::take(&mut self.waiting().replies);
-        waiting.into_par_iter().try_for_each(|reply| self.judge(reply))?;
+        parallel::try_map(waiting, |reply| self.judge(reply))?;
         let mut hosts = std::mem::take(&mut *self.hosts());
         for host in complaints.hosts() {
             hosts.entry(host.clone()).or_default();
@@ -197,7 +191,7 @@ impl<'a, T: Send> Replies<'a, T> {
                 None => self.settle_texts(&host, heard.texts, said, cut_off),
             }
         };
-        Ok(Vec::from_iter(hosts).into_par_iter().map(settle).collect())
+        Ok(parallel::map(hosts, settle))
     }
 
     /// Text has no end record, so it is whole only if its command was.
@@ -208,7 +202,7 @@ impl<'a, T: Send> Replies<'a, T> {
         said: Vec<&str>,
         cut_off: Option<Absence>,
     ) -> std::result::Result<T, Missing> {
-        texts.sort_by_key(|(place, ..)| *place);
+        texts.order_by_key(|(place, ..)| *place);
         // With 2>&1, the words of the shell and of ssh are among the host's own lines.
         let untold = texts.iter().filter(|(.., ending)| *ending == Ending::Untold);
         let own =

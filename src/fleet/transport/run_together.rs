@@ -4,7 +4,7 @@
 //! text, apart and with no line end. Other hosts' lines land behind either.
 
 use crate::snapshot::{self, HEADER_MARK};
-use crate::values::group_by;
+use crate::values::{Order, group_by};
 use std::{collections::BTreeMap, ops::Range};
 
 /// Neither can occur inside a JSON string, where the quote would be escaped.
@@ -53,7 +53,7 @@ impl Stream {
     }
 
     pub fn text(mut self) -> String {
-        self.lines.sort_by_key(|(position, _)| *position);
+        self.lines.order_by_key(|(position, _)| *position);
         self.lines.iter().flat_map(|(_, range)| [part(&self.buffer, range), "\n"]).collect()
     }
 }

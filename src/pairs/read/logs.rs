@@ -5,6 +5,7 @@ use super::{complaint::complaint, names};
 use crate::bench::{self, TestKind};
 use crate::pairs::Test;
 use crate::pairs::results::{End, Outcome, Results, Run};
+use crate::values::Order;
 use crate::values::text::{after, count, pasted_lines, word_after};
 use std::collections::{BTreeSet, HashMap};
 
@@ -112,9 +113,9 @@ fn known_tests(entries: &[Entry]) -> Vec<Test> {
         crate::values::group_by(wanted.map(|entry| &entry.test), |&test| test)
     };
     let (mut whole, mut others) = (tests(Entry::is_whole), tests(|entry| entry.gbps.is_some()));
-    whole.sort_by_key(|same| std::cmp::Reverse(same.len()));
+    whole.order_by_key(|same| std::cmp::Reverse(same.len()));
     // Where no log has its closing lines, the longest ones are taken to be whole.
-    others.sort_by_key(|same| std::cmp::Reverse(same[0].bytes));
+    others.order_by_key(|same| std::cmp::Reverse(same[0].bytes));
     whole.iter().chain(&others).map(|same| same[0].clone()).collect()
 }
 

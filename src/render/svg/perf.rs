@@ -5,7 +5,7 @@ use crate::case::Verdict;
 use crate::perf::PerfReport;
 use crate::render::curves::{Curve, curves, size_label};
 use crate::render::markup::finish;
-use crate::values::Value;
+use crate::values::{Order, Value};
 use maud::{Markup, html};
 
 const LEFT: f64 = 64.0;
@@ -74,7 +74,7 @@ fn plot(curves: &[Curve], unit: &str) -> Markup {
     let powers = || points().filter_map(|(bytes, _)| bytes.checked_ilog2());
     let (first, last) = (powers().min().unwrap_or(0), powers().max().unwrap_or(0) + 1);
     let mut ceilings: Vec<f64> = curves.iter().filter_map(|curve| curve.ceiling).collect();
-    ceilings.sort_by(f64::total_cmp);
+    ceilings.order_by(f64::total_cmp);
     ceilings.dedup();
     let top = points().map(|(_, gbps)| *gbps).chain(ceilings.clone()).fold(0.001, f64::max) * 1.08;
     let x = |bytes: u64| {

@@ -3,7 +3,7 @@
 use super::page::{Page, WIDTH};
 use crate::audit::overview::{Adapter, HopSummary, PortSummary};
 use crate::facts::names;
-use crate::values::{Value, group_by, text::count};
+use crate::values::{Order, Value, group_by, text::count};
 
 /// A card's functions, lowest first.
 pub type Card<'a> = Vec<&'a Adapter>;
@@ -77,8 +77,8 @@ fn port_rows(functions: &[&Adapter], is_one_card: bool) -> Vec<Row> {
         (port.number, port.state.clone(), port.gbps.as_ref().map(Value::to_string))
     };
     let mut alike = group_by(ports, key);
-    alike.sort_by_key(|ports| std::cmp::Reverse(ports.len()));
-    alike.sort_by_key(|ports| ports.first().map(|(_, port)| port.number));
+    alike.order_by_key(|ports| std::cmp::Reverse(ports.len()));
+    alike.order_by_key(|ports| ports.first().map(|(_, port)| port.number));
     let row = |ports: &Vec<(&Adapter, &PortSummary)>| {
         let (_, port) = ports.first()?;
         let names: Vec<&str> = ports.iter().map(|(adapter, _)| adapter.name.as_str()).collect();

@@ -3,7 +3,7 @@
 use crate::audit::{Finding, Symptom};
 use crate::case::{Case, FabricSummary, Verdict};
 use crate::perf::Standing;
-use crate::values::{Value, hostlist, text::count};
+use crate::values::{Order, Value, hostlist, text::count};
 
 /// More hosts than this are counted, and not named.
 const MOST_NAMED_HOSTS: usize = 4;
@@ -57,7 +57,7 @@ fn fabric(fabric: &FabricSummary) -> String {
 /// What the case is about: its results, its hosts and its fabric.
 pub fn opening(case: &Case) -> Vec<String> {
     let mut results: Vec<&Verdict> = case.results.iter().collect();
-    results.sort_by_key(|own| own.set_aside.is_some() || own.verdict == Some(Standing::AtCeiling));
+    results.order_by_key(|own| own.set_aside.is_some() || own.verdict == Some(Standing::AtCeiling));
     let mut lines: Vec<String> = results.into_iter().map(result).collect();
     lines.dedup();
     if lines.len() > MOST_RESULTS {

@@ -8,7 +8,7 @@ use crate::fleet::analysis::rollout::{ChangeGroup, Rollout};
 use crate::fleet::analysis::{Explanation, FindingGroup, FleetReport, Incomplete, Outlier, Skips};
 use crate::rules::Severity;
 use crate::values::hostlist::fold;
-use crate::values::{Value, group_by, text::count, text::printable};
+use crate::values::{Order, Value, group_by, text::count, text::printable};
 use anstyle::AnsiColor as Color;
 use std::collections::HashSet;
 
@@ -84,7 +84,7 @@ fn by_detail(missing: Vec<&Missing>) -> Vec<(Vec<&Missing>, bool)> {
         String::from_iter(words.filter(|word| *word != gone.host)).replace(char::is_numeric, "")
     };
     let mut groups = group_by(missing, pattern);
-    groups.sort_by_key(|group| std::cmp::Reverse(group.len()));
+    groups.order_by_key(|group| std::cmp::Reverse(group.len()));
     let rest = (groups.len() > MOST_DETAILS).then(|| groups.split_off(MOST_DETAILS - 1).concat());
     groups.into_iter().map(|group| (group, false)).chain(rest.map(|rest| (rest, true))).collect()
 }

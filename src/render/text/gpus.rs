@@ -3,7 +3,7 @@
 use super::page::Page;
 use crate::audit::overview::{Gpu, LoggedHost};
 use crate::facts::names;
-use crate::values::{Distance, Value, group_by, hostlist, text::count};
+use crate::values::{Distance, Order, Value, group_by, hostlist, text::count};
 
 /// `Gen5 x16`, or `7 Gen5 x16, 1 Gen5 x4 (53:00.0)` where they differ.
 fn tally(gpus: &[&Gpu], words: impl Fn(&Gpu) -> Option<String>) -> Option<String> {
@@ -11,7 +11,7 @@ fn tally(gpus: &[&Gpu], words: impl Fn(&Gpu) -> Option<String>) -> Option<String
         gpus.iter().filter_map(|gpu| Some((words(gpu)?, gpu.name.as_str()))),
         |(words, _)| words.clone(),
     );
-    groups.sort_by_key(|group| std::cmp::Reverse(group.len()));
+    groups.order_by_key(|group| std::cmp::Reverse(group.len()));
     let spell = |group: &Vec<(String, &str)>| {
         let (words, _) = group.first()?;
         let names: Vec<&str> = group.iter().map(|(_, name)| *name).collect();
@@ -83,7 +83,7 @@ pub fn job_groups(hosts: &[LoggedHost]) -> Vec<(String, String)> {
     // Without NCCL's lines there is nothing to say of any.
     let is_told = hosts.iter().any(|host| words(host).is_some());
     let mut groups = group_by(hosts.iter().filter(|_| is_told), |host| words(host));
-    groups.sort_by_key(|group| std::cmp::Reverse(group.len()));
+    groups.order_by_key(|group| std::cmp::Reverse(group.len()));
     let spell = |group: &Vec<&LoggedHost>| {
         let names: Vec<&str> = group.iter().map(|host| host.host.as_str()).collect();
         Some((

@@ -12,7 +12,7 @@ use crate::sources::pieces::{is_named_after_command, may_be_read};
 use crate::sources::trace::Trace;
 use crate::sources::{REGISTRY, Wanted};
 use crate::values::hostlist::{short_name, sort_key};
-use crate::values::{Error, Result, group_by};
+use crate::values::{Error, Order, Result, group_by};
 use std::collections::{HashMap, HashSet};
 
 /// The outputs without a host that are told apart by their GUIDs.
@@ -202,7 +202,7 @@ impl Gathered {
         }
         self.unread = unread;
         self.tell_unread(&mut sorted.common);
-        sorted.hosts.sort_by(|(a, _), (b, _)| sort_key(a).cmp(&sort_key(b)));
+        sorted.hosts.order_by(|(a, _), (b, _)| sort_key(a).cmp(&sort_key(b)));
         Ok(sorted)
     }
 }

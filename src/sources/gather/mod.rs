@@ -24,7 +24,7 @@ use super::{REGISTRY, Wanted, rdma_sysfs, saved, trees};
 use crate::input::{Root, framing::Framing};
 use crate::snapshot::coverage::{INPUTS, UNRECOGNISED};
 use crate::snapshot::{self, Coverage, DETAIL, JOB, PCI, RDMA, SYSTEM, Snapshot};
-use crate::values::{Error, Result, hostlist::short_name, limits, text};
+use crate::values::{Error, Order, Result, hostlist::short_name, limits, text};
 use named::Named;
 use std::{collections::BTreeSet, io::Read};
 
@@ -352,7 +352,7 @@ impl Gathered {
             let taken =
                 |snapshot: &Snapshot| snapshot.section(SYSTEM).text("taken").ok().map(String::from);
             self.snapshots
-                .sort_by_cached_key(|each| std::cmp::Reverse((taken(each), snapshot::write(each))));
+                .order_by_key(|each| std::cmp::Reverse((taken(each), snapshot::write(each))));
         }
         let mut whole = Snapshot::default();
         std::mem::take(&mut self.snapshots).into_iter().try_for_each(|each| whole.absorb(each))?;

@@ -7,7 +7,7 @@ use crate::input::prefixes::{Label, split_label};
 use crate::sources::pieces::{is_overheard, known_command, source_of_line};
 use crate::sources::timed_lines::starts_as_log;
 use crate::values::hostlist::{is_host_name, short_name};
-use crate::values::{group_by, text, text::pasted_lines};
+use crate::values::{Order, group_by, text, text::pasted_lines};
 use std::collections::HashSet;
 
 /// Numbered words that name a device, a file or an attempt.
@@ -237,7 +237,7 @@ pub fn by_label(text: &str) -> Option<Vec<Stretch>> {
         }
     }
     let mut groups = group_by(parts, |(name, _)| name.clone());
-    groups.sort_by_key(|group| group.first().is_some_and(|(name, _)| name.is_none()));
+    groups.order_by_key(|group| group.first().is_some_and(|(name, _)| name.is_none()));
     let join = |group: Vec<(Option<String>, (usize, &str))>| Stretch {
         host: group.first().and_then(|(name, _)| name.clone()),
         text: group.iter().flat_map(|(_, (_, line))| [*line, "\n"]).collect(),

@@ -2,7 +2,7 @@
 //! end may stand before its start, `journalctl -r` runs backwards, and an earlier boot may follow.
 
 use super::lines::Line;
-use crate::values::Stamp;
+use crate::values::{Order, Stamp};
 use std::collections::{BTreeMap, HashSet};
 
 /// Lines of one clock, and of one boot if that clock starts at each.
@@ -18,7 +18,7 @@ fn sort(lines: &mut [Line]) {
     if !lines.is_sorted_by_key(since_first) && lines.iter().rev().is_sorted_by_key(since_first) {
         lines.reverse();
     }
-    lines.sort_by_cached_key(since_first);
+    lines.order_by_key(since_first);
 }
 
 pub fn timelines<'a>(lines: impl Iterator<Item = Line<'a>>) -> Vec<Timeline<'a>> {

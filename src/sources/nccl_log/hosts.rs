@@ -2,7 +2,7 @@
 //! so a host's name may gain the end of another text, or lose its own start.
 
 use super::lines::Message;
-use crate::values::{Result, limits};
+use crate::values::{Order, Result, limits};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// A name that shares only some letters with its process's host is taken for that host if the host
@@ -89,7 +89,8 @@ impl<'a> Hosts<'a> {
             name.processes.insert(message.process);
         }
         let mut commonest_first = Vec::from_iter(&names);
-        commonest_first.sort_by_key(|(name, seen)| (std::cmp::Reverse(seen.own_lines), name.len()));
+        commonest_first
+            .order_by_key(|(name, seen)| (std::cmp::Reverse(seen.own_lines), name.len()));
         let (mut real, mut by_name) = (Real::default(), BTreeMap::new());
         for (&name, seen) in commonest_first {
             let host = match (real.lengthened(name, seen), real.shortened(name, seen).as_deref()) {

@@ -2,8 +2,8 @@
 
 use crate::snapshot::Section;
 use crate::snapshot::adapter::devices_in_nccl_name;
-use crate::values::hostlist;
 use crate::values::text::word_after;
+use crate::values::{Order, hostlist};
 use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -59,7 +59,7 @@ fn list(text: &str) -> Option<Vec<Listed<'_>>> {
 
 pub fn joined<'a>(names: impl IntoIterator<Item = &'a str>) -> Option<String> {
     let mut names = Vec::from_iter(names);
-    names.sort_by_key(|name| hostlist::sort_key(name));
+    names.order_by_key(|name| hostlist::sort_key(name));
     names.dedup();
     (!names.is_empty()).then(|| names.join(" "))
 }
@@ -130,7 +130,7 @@ impl<'a> Ports<'a> {
         let disabled = joined(self.without_gpudirect.iter().copied().filter(is_taken));
         entries.fill("gdr_disabled", disabled.as_deref());
 
-        ports.sort_by_key(|port| (hostlist::sort_key(port.device), port.port));
+        ports.order_by_key(|port| (hostlist::sort_key(port.device), port.port));
         ports.dedup_by_key(|port| (port.device, port.port));
         let spell = |Listed { device, port, link_layer, .. }: &Listed| {
             let speed = self.megabits.get(device).map(|speed| format!("/{speed}"));

@@ -7,7 +7,7 @@ use crate::pci::{Registers, gpus};
 use crate::snapshot::adapter::{Described, DescribedPort, devices_in_nccl_name, is_device_name};
 use crate::snapshot::redact::{Keep, forms};
 use crate::snapshot::{Coverage, Entry, NVLINK_HOST, PCI, SYSTEM, Snapshot};
-use crate::values::{Address, Error, PortRate, Reading, Result, State};
+use crate::values::{Address, Error, Order, PortRate, Reading, Result, State};
 use file::{Net, Pci, Server};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -56,7 +56,7 @@ fn add_function(pci: &Pci, snapshot: &mut Snapshot) {
 fn devices(server: &Server) -> Vec<Described<'_>> {
     let mut nets: Vec<&Net> = server.nets.iter().filter(|net| net.port != Some(0)).collect();
     // A fused device may have an invented address, and Data Direct is the way that NCCL takes.
-    nets.sort_by_key(|net| (net.name.contains('+'), !net.name.ends_with("_dma"), net.port));
+    nets.order_by_key(|net| (net.name.contains('+'), !net.name.ends_with("_dma"), net.port));
     let mut taken: BTreeSet<Address> = server.functions.iter().map(|pci| pci.address).collect();
     let (mut devices, mut earlier_ports) = (BTreeMap::<&str, Described>::new(), BTreeMap::new());
     for net in nets {

@@ -8,8 +8,7 @@ use crate::fleet::{Absence, Digest, Gathered, Missing};
 use crate::input;
 use crate::sources::Wanted;
 use crate::system::{files, gather, protected};
-use crate::values::{Error, Result, limits};
-use rayon::prelude::*;
+use crate::values::{Error, Result, limits, parallel};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::{fs::File, io};
@@ -104,7 +103,7 @@ pub fn list(paths: &[PathBuf]) -> Result<(Vec<Listed>, Vec<Missing>)> {
 pub fn read<T: Send>(paths: &[PathBuf], wanted: &Wanted, digest: Digest<T>) -> Result<Gathered<T>> {
     let (inputs, missing) = list(paths)?;
     let read: Vec<Gathered<T>> =
-        inputs.par_iter().map(|input| read_one(input, wanted, digest)).collect::<Result<_>>()?;
+        parallel::try_map(&inputs, |input| read_one(input, wanted, digest))?;
     let gathered: Gathered<T> =
         read.into_iter().flatten().chain(missing.into_iter().map(Err)).collect();
     limits::HOSTS.check(gathered.len())?;

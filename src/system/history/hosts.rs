@@ -3,7 +3,7 @@
 use super::disk;
 use crate::history::folder::MEMORY;
 use crate::system::files;
-use crate::values::{Error, Result, hostlist};
+use crate::values::{Error, Order, Result, hostlist};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -77,6 +77,6 @@ pub fn hosts_in(path: &Path) -> Result<Option<Vec<(String, PathBuf)>>> {
     };
     let mut hosts: Vec<_> =
         files::visible_entries(&path.join(HOSTS))?.into_iter().map(named).collect();
-    hosts.sort_by(|(one, _), (other, _)| hostlist::sort_key(one).cmp(&hostlist::sort_key(other)));
+    hosts.order_by(|(one, _), (other, _)| hostlist::sort_key(one).cmp(&hostlist::sort_key(other)));
     Ok(Some(hosts))
 }

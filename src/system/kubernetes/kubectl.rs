@@ -8,8 +8,7 @@ use crate::system::{
     clock,
     program::{self, Stopped},
 };
-use crate::values::{Result, date, limits};
-use rayon::prelude::*;
+use crate::values::{Order, Result, date, limits, parallel};
 use serde::Deserialize;
 use serde_json::Value;
 use std::{collections::HashMap, process::Command, time::Duration};
@@ -120,7 +119,7 @@ impl Query<'_> {
         };
         let mut pods =
             Vec::from_iter(self.table("pods", POD_COLUMNS, &options)?.into_iter().map(pod));
-        pods.sort_by_key(|(_, pod)| pod.trouble.is_none());
+        pods.order_by_key(|(_, pod)| pod.trouble.is_none());
         Ok(pods.into_iter().collect())
     }
 
@@ -214,6 +213,6 @@ impl Query<'_> {
             amend(&mut digested, faults);
             Ok(digested)
         };
-        Ok(nodes.par_iter().map(judge).collect())
+        Ok(parallel::map(&nodes, judge))
     }
 }

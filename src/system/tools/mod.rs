@@ -7,7 +7,7 @@ use crate::host::{Function, Host};
 use crate::pci::families::Quirk;
 use crate::snapshot::Section;
 use crate::sources::{Each, Query, REGISTRY, When};
-use crate::values::limits;
+use crate::values::{Order, limits};
 use std::os::unix::process::CommandExt;
 use std::{collections::HashSet, process::Command, time::Duration};
 
@@ -120,7 +120,7 @@ impl Runner {
         let Query { programs, arguments, each, when } = call.query;
         let mut found: Vec<_> =
             programs.iter().map(|name| (*name, locate::program(name))).collect();
-        found.sort_by_key(|(_, path)| path.as_ref().err().copied());
+        found.order_by_key(|(_, path)| path.as_ref().err().copied());
         let Some((name, path)) = found.into_iter().next() else { return Ok(String::new()) };
         let locate::Program { path, user } =
             path.map_err(|missing| (name.to_owned(), missing.to_string()))?;
