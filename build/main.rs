@@ -4,6 +4,9 @@
 #[path = "../src/file_facts/declaration.rs"]
 mod declaration;
 mod file_facts;
+#[allow(dead_code, reason = "only the program unpacks")]
+#[path = "../src/rules/packed.rs"]
+mod packed;
 #[allow(dead_code, reason = "the build only checks the entries")]
 #[path = "../src/file_facts/path.rs"]
 mod path;

@@ -1,6 +1,7 @@
-//! Parses the built-in rule files for `src/rules/built_in.rs`. Their nodes load far faster from JSON.
+//! Parses the built-in rule files for `src/rules/built_in.rs`.
 
 use crate::Result;
+use crate::packed::pack;
 use crate::scope::Scope;
 use crate::signatures::Signatures;
 use crate::yaml::{self, Content, Node};
@@ -8,7 +9,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// An audit needs these only for a rule that fires.
-const WORDING_KEYS: [&str; 15] = [
+const WORDING_KEYS: [&str; 17] = [
+    "note_if",
+    "warning_if",
     "bios",
     "summary",
     "message",
@@ -65,20 +68,15 @@ fn conditions(rule: &Node) -> Node {
     for [_, patterns] in kept.iter_mut().filter(|[key, _]| text(key) == "log") {
         patterns.content = Content::Text("built in".to_owned());
     }
-    let mut conditions = rule.clone();
-    conditions.content = Content::Map(kept.concat());
-    conditions
+    Node::new(rule.line, Content::Map(kept.concat()))
 }
 
 fn entry(file: &str, rule: &Node) -> Result<String> {
     let [id, scope] = ["id", "scope"].map(|key| field(rule, key).map_or("", text));
     let (_, scope) = Scope::NAMES.iter().find(|(name, _)| *name == scope).ok_or("unknown scope")?;
     let needs_no_line = field(rule, "log").is_none() || field(rule, "also_if").is_some();
-    let whole = serde_json::to_string(rule)?;
-    let conditions = match needs_no_line && scope.is_audited() {
-        true => Some(serde_json::to_string(&conditions(rule))?),
-        false => None,
-    };
+    let whole = pack(rule);
+    let conditions = (needs_no_line && scope.is_audited()).then(|| pack(&conditions(rule)));
     Ok(format!(
         "BuiltIn {{ id: {id:?}, file: {file:?}, scope: Scope::{scope:?}, needs_no_line: {needs_no_line}, whole: {whole:?}, conditions: {conditions:?} }},\n"
     ))

@@ -8,9 +8,6 @@ use std::{fs, path::Path};
 const LAYERS: &str = "values signatures pci platforms bios file_facts snapshot subnet bench input sources host facts rules \
     fix audit diff history drain perf topo fabric pairs fleet kubernetes inventory case sign_off render library \
     system cli main";
-/// A rule owns its cases and its deferred wording, which load and run that rule. The declaration of a
-/// source names the readers that walk the registry.
-const MAY_HAVE_CIRCLES: [&str; 2] = ["rules", "sources"];
 const MAY_TOUCH_THE_SYSTEM: [&str; 3] = ["system", "cli", "main"];
 /// Most of these compile for WebAssembly and fail only when they run, so no build would tell.
 const SYSTEM_PATHS: &str = "std::env std::fs std::os std::process std::thread std::io::stdin \
@@ -147,7 +144,6 @@ fn no_files_import_each_other_in_a_circle() {
             }
         }
     }
-    circles.retain(|circle| !MAY_HAVE_CIRCLES.contains(&layer(circle)));
     assert!(circles.is_empty(), "move what these share into a file of its own: {circles:#?}");
 }
 

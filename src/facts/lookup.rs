@@ -8,7 +8,8 @@ use crate::file_facts::{self, FileFact};
 use crate::host::BIOS_FACT_PREFIX;
 use crate::values::text::{did_you_mean, number};
 use crate::values::{Value, date};
-use std::{collections::HashMap, sync::Arc, sync::LazyLock};
+use foldhash::HashMap;
+use std::sync::{Arc, LazyLock};
 
 /// Whole numbers all. Any other parameter of any module may be named too.
 const KNOWN_PARAMETERS: [&str; 13] = [

@@ -95,12 +95,11 @@ fn in_sections(snapshot: &Snapshot) -> Vec<Disagreement> {
                 doubted: bears_on_health(key).then(|| title(key)),
             });
         }
-        let is_given_twice = |key: &&str| {
-            bears_on_health(key)
-                && matches!(section.entry(key), Some(Entry::Error(why)) if why == GIVEN_TWICE)
+        let is_given_twice = |(key, entry): &(&str, &Entry)| {
+            matches!(entry, Entry::Error(why) if why == GIVEN_TWICE) && bears_on_health(key)
         };
         // One entry stands for the others, which changed with it.
-        found.extend(section.keys_under("").filter(is_given_twice).last().map(|key| {
+        found.extend(section.entries().filter(is_given_twice).last().map(|(key, _)| {
             Disagreement::about(
                 title(key),
                 format!("{} is shown twice, with different values", title(key)),

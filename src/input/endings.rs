@@ -1,7 +1,7 @@
 //! Patterns for the ends of paths. A capture's top directory may have any name and depth.
 
 use crate::values::Address;
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 /// In a pattern, `ADDR` stands for a PCI address, and a final `*` in a name for any rest of it.
 #[derive(Default)]

@@ -5,7 +5,8 @@ use super::{Endings, live::Kernel};
 use crate::snapshot::Entry;
 use crate::values::limits::{self, Limit};
 use crate::values::{Address, text};
-use std::{cell::RefCell, collections::HashSet, io, time::Duration};
+use foldhash::HashSet;
+use std::{borrow::Cow, cell::RefCell, io, time::Duration};
 
 /// How many single top directories a capture may sit under.
 const MOST_TOP_DIRECTORIES: usize = 6;
@@ -180,14 +181,15 @@ impl Root {
         let is_real =
             |(directory, _): &(&str, &str)| self.real_directories.borrow().contains(*directory);
         let (start, rest) = path.rsplit_once('/').filter(is_real).unwrap_or(("", path));
-        let mut pending: Vec<String> = rest.rsplit('/').map(String::from).collect();
-        let (mut real, mut node, mut hops) = (start.to_owned(), FileKind::Directory, 0);
+        let mut pending: Vec<Cow<str>> = rest.rsplit('/').map(Cow::from).collect();
+        let (mut real, mut node, mut hops) =
+            (String::with_capacity(path.len()) + start, FileKind::Directory, 0);
         while let Some(part) = pending.pop() {
             let parent_length = real.len();
-            match part.as_str() {
+            match &*part {
                 "" | "." => continue,
                 ".." => real.truncate(real.rfind('/').unwrap_or(0)),
-                _ if real.is_empty() => real = part,
+                _ if real.is_empty() => real += &part,
                 _ => real = real + "/" + &part,
             }
             node = if real.is_empty() { FileKind::Directory } else { self.node(&real)? };
@@ -197,7 +199,7 @@ impl Root {
                     return Err(self.past(limits::SYMLINK_HOPS, path));
                 }
                 real.truncate(if target.starts_with('/') { 0 } else { parent_length });
-                pending.extend(target.rsplit('/').map(String::from));
+                pending.extend(target.rsplit('/').map(|part| part.to_owned().into()));
                 node = FileKind::Directory;
             }
         }
@@ -208,7 +210,7 @@ impl Root {
     pub fn survey(&self, path: &str) -> Vec<String> {
         let Ok((real, FileKind::Directory)) = self.resolve(path) else { return Vec::new() };
         let names = self.in_tree(&real).into_iter().flat_map(|at| self.tree.subdirectories(&at));
-        let paths: Vec<String> = names.map(|name| format!("{real}/{name}")).collect();
+        let paths: Vec<String> = names.map(|name| [&*real, &name].join("/")).collect();
         self.real_directories.borrow_mut().extend(paths.clone());
         paths
     }

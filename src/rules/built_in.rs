@@ -1,6 +1,6 @@
 //! The rules of `rules/`, as `build/rules.rs` has parsed them.
 
-use super::yaml::Node;
+use super::{packed::unpack, yaml::Node};
 use crate::facts::Scope;
 
 pub struct BuiltIn {
@@ -20,11 +20,11 @@ static BY_ID: &[usize] = include!(concat!(env!("OUT_DIR"), "/rules_by_id.rs"));
 
 impl BuiltIn {
     pub fn whole(&self) -> Option<Node> {
-        serde_json::from_str(self.whole).ok()
+        unpack(&mut &*self.whole)
     }
 
     pub fn conditions(&self) -> Option<Node> {
-        serde_json::from_str(self.conditions?).ok()
+        unpack(&mut self.conditions?)
     }
 }
 

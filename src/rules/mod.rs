@@ -10,6 +10,7 @@ mod fields;
 mod keys;
 mod load;
 mod log;
+mod packed;
 mod platforms;
 mod policy;
 mod rule;

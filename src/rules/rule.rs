@@ -215,8 +215,8 @@ impl Rule {
             (Truth::Known(false), _) => Verdict::Pass,
             _ if holds(&self.unless) => Verdict::Pass,
             (Truth::Unknown(why), _) => Verdict::Skip(why),
-            _ if holds(&self.note_if) => Verdict::Fail(Severity::Note),
-            _ if holds(&self.warning_if) => Verdict::Fail(severity.min(Severity::Warning)),
+            _ if holds(&self.worded().note_if) => Verdict::Fail(Severity::Note),
+            _ if holds(&self.worded().warning_if) => Verdict::Fail(severity.min(Severity::Warning)),
             _ => Verdict::Fail(severity),
         }
     }

@@ -8,8 +8,8 @@ use crate::values::{Value, limits, text::did_you_mean};
 use std::sync::Arc;
 
 #[derive(Clone, Debug, PartialEq)]
-enum Token {
-    Word(String),
+enum Token<'t> {
+    Word(&'t str),
     Quoted(String),
     Operator(Operator),
     Mark(char),
@@ -23,7 +23,7 @@ pub struct SyntaxError {
 }
 
 /// `rests` receives the text from each token onward, that of a faulty token included.
-fn tokens<'t>(mut text: &'t str, rests: &mut Vec<&'t str>) -> Result<Vec<Token>, String> {
+fn tokens<'t>(mut text: &'t str, rests: &mut Vec<&'t str>) -> Result<Vec<Token<'t>>, String> {
     let mut tokens = Vec::with_capacity(16);
     loop {
         text = text.trim_start();
@@ -61,7 +61,7 @@ fn tokens<'t>(mut text: &'t str, rests: &mut Vec<&'t str>) -> Result<Vec<Token>,
                         "unexpected {first}; conditions are joined with and, or and not"
                     ));
                 }
-                (Token::Word(word.to_owned()), word.len())
+                (Token::Word(word), word.len())
             }
         };
         tokens.push(token);
@@ -117,7 +117,7 @@ pub fn fact_in<'a>(sight: impl Into<Sight<'a>>, name: &str) -> Result<FactRef, S
 }
 
 struct Parser<'a> {
-    tokens: std::iter::Peekable<std::vec::IntoIter<Token>>,
+    tokens: std::iter::Peekable<std::vec::IntoIter<Token<'a>>>,
     sight: Sight<'a>,
     /// The error is about the next token, and not about the one just taken.
     blames_next: bool,
@@ -152,7 +152,8 @@ impl Parser<'_> {
         self.blames_next = true;
         let found = match self.tokens.peek() {
             None => "the end".to_owned(),
-            Some(Token::Word(text) | Token::Quoted(text)) => text.clone(),
+            Some(Token::Word(text)) => (*text).to_owned(),
+            Some(Token::Quoted(text)) => text.clone(),
             Some(Token::Mark(mark)) => mark.to_string(),
             Some(Token::Operator(_)) => "a comparison".to_owned(),
         };
@@ -193,7 +194,7 @@ impl Parser<'_> {
         else {
             return Err(self.expected("a fact"));
         };
-        let fact = fact_in(self.sight, &name)?;
+        let fact = fact_in(self.sight, name)?;
         if let Some(Token::Operator(operator)) =
             self.tokens.next_if(|t| matches!(t, Token::Operator(_)))
         {
@@ -246,12 +247,14 @@ impl Parser<'_> {
         }
         // A bare word in a fact's namespace is a fact, misspelt or not.
         let names_fact = |word: &str| {
-            let namespace = |name: &str| name.split_once('.').map(|(first, _)| first.to_owned());
-            word.starts_with("param.")
-                || word.starts_with(SITE_PREFIX)
-                || file_facts::BUILT_IN.iter().any(|fact| fact.name == word)
-                || namespace(word)
-                    .is_some_and(|own| catalogue().any(|f| f.name.split('.').next() == Some(&own)))
+            let namespace = word.split_inclusive('.').next().filter(|start| start.ends_with('.'));
+            namespace.filter(|start| start.starts_with(char::is_alphabetic)).is_some_and(|start| {
+                ["param.", SITE_PREFIX].contains(&start)
+                    || catalogue().any(|fact| {
+                        fact.name.starts_with(start) || fact.name == start.trim_end_matches('.')
+                    })
+                    || file_facts::BUILT_IN.iter().any(|fact| fact.name == word)
+            })
         };
         let is_fact = matches!(self.tokens.peek(), Some(Token::Word(word)) if names_fact(word));
         let text = self.text()?;
@@ -274,7 +277,8 @@ impl Parser<'_> {
 
     fn text(&mut self) -> Result<String, String> {
         match self.tokens.next_if(|token| matches!(token, Token::Word(_) | Token::Quoted(_))) {
-            Some(Token::Word(text) | Token::Quoted(text)) => Ok(text),
+            Some(Token::Word(text)) => Ok(text.to_owned()),
+            Some(Token::Quoted(text)) => Ok(text),
             _ => Err(self.expected("a value")),
         }
     }

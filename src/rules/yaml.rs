@@ -2,7 +2,6 @@
 //! The build script compiles it too, so it imports nothing from this crate.
 
 use granit_parser::{Event, Parser};
-use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
 
 const MOST_DEPTH: usize = 32;
@@ -10,16 +9,15 @@ const MOST_DEPTH: usize = 32;
 const ALIAS_BUDGET: usize = 4 << 20;
 const NODE_BYTES: usize = 64;
 
-#[derive(Clone, Deserialize, Serialize)]
+#[derive(Clone)]
 pub struct Node {
     pub line: usize,
     pub content: Content,
     /// For a scalar over several lines, the number of words on each line after the first.
-    #[serde(skip)]
     later_lines: Vec<usize>,
 }
 
-#[derive(Clone, Deserialize, Serialize)]
+#[derive(Clone)]
 pub enum Content {
     Text(String),
     List(Vec<Node>),
@@ -28,6 +26,10 @@ pub enum Content {
 }
 
 impl Node {
+    pub fn new(line: usize, content: Content) -> Node {
+        Node { line, content, later_lines: Vec::new() }
+    }
+
     /// The line of a word that has `words_left` words from itself to the scalar's end.
     #[allow(dead_code, reason = "the build script reports no errors in conditions")]
     pub fn line_of_word(&self, mut words_left: usize) -> usize {

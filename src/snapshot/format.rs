@@ -2,7 +2,7 @@
 
 use super::{Entry, PCI, Snapshot, migrate};
 use crate::pci::ConfigSpace;
-use crate::values::text::{hex, pasted_lines, printable_json};
+use crate::values::text::{ended_lines, hex, pasted_lines, printable_json};
 use crate::values::{Error, Result, limits};
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
@@ -79,7 +79,7 @@ fn number_after(line: &str, mark: &str) -> Option<u64> {
 
 /// The number of entries that an end record announces; `None` for any other line.
 pub fn announced_entries(line: &str) -> Option<u64> {
-    number_after(line, END_MARK).filter(|_| line.starts_with(END_MARK))
+    line.starts_with(END_MARK).then(|| number_after(line, END_MARK))?
 }
 
 fn cut_short(detail: &str) -> Error {
@@ -113,7 +113,7 @@ pub fn text_beside(text: &str) -> String {
     let Some((before, rest)) = text.split_once(HEADER_MARK) else {
         return compacted(text).map(|(_, around)| around.join("\n")).unwrap_or_default();
     };
-    let (mut beside, mut lines) = (before.to_owned(), rest.split_inclusive(['\n', '\r']).skip(1));
+    let (mut beside, mut lines) = (before.to_owned(), ended_lines(rest).skip(1));
     for line in lines.by_ref() {
         let own = line.trim_start_matches(|c: char| c == '>' || c.is_whitespace());
         if own.starts_with(END_MARK) {

@@ -103,6 +103,10 @@ impl Section {
         }
     }
 
+    pub fn entries(&self) -> impl Iterator<Item = (&str, &Entry)> {
+        self.0.iter().map(|(key, entry)| (key.as_str(), entry))
+    }
+
     /// The keys that start with `prefix`, without it.
     pub fn keys_under<'a>(&'a self, prefix: &str) -> impl Iterator<Item = &'a str> + use<'a> {
         let prefix = prefix.to_owned();

@@ -1,7 +1,7 @@
 //! What a job's libraries and programs print about trouble, apart from NCCL's own log.
 
 use super::complaints::{Heard, Keeper, likeness, repeats, shortened};
-use super::sieve::{self, Counted, Gist};
+use super::gist::{self, Counted, Gist};
 use super::{Log, Output, Piece, Source, nccl_log};
 use crate::signatures::{Signatures, Stream};
 use crate::snapshot::{Coverage, JOB, Snapshot};
@@ -70,7 +70,7 @@ fn is_complaint(line: &str) -> bool {
         |mark: &&str| line.contains(mark) && (*mark != "<warn>" || line.contains("libfabric:"));
     COMPLAINTS.iter().any(has)
         || names_failed_call(line)
-        || (sieve::left_out(line).is_some() && !line.starts_with('<'))
+        || (gist::left_out(line).is_some() && !line.starts_with('<'))
 }
 
 /// `[HOST:PID]` as Open MPI prints it, or UCX's `[HOST:PID:THREAD]`.
@@ -125,7 +125,7 @@ fn read(pieces: &[Piece], snapshot: &mut Snapshot) -> Result<Coverage> {
         let (host, text) = host_and_text(line);
         let owner = format!("{JOB}{}", if host.is_empty() { only_host } else { host });
         snapshot.section_mut(&owner).set_text("listed", "yes");
-        match sieve::left_out(text) {
+        match gist::left_out(text) {
             Some(lines) => keeper.leave_out(&owner, lines),
             None => {
                 let hits = piece.signatures.telling_hits(Stream::Job, shortened(text));

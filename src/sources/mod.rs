@@ -1,12 +1,17 @@
 //! One module for each kind of evidence, and the registry that lists them.
 
+mod collection;
 mod complaints;
 mod counter_readings;
+mod cut;
 mod declaration;
 mod declared_files;
 mod gather;
+mod gist;
 mod numbering;
-mod pieces;
+mod piece;
+mod reads;
+mod recognise;
 mod saved;
 mod shapes;
 mod sieve;
@@ -68,16 +73,19 @@ mod slingshot;
 mod ulimit;
 mod uname;
 
-pub use declaration::{Each, Files, Log, Output, Query, Reads, Source, When};
+pub use collection::{Collection, Wanted};
+pub use declaration::{Each, Files, Log, Output, Query, Source, When};
 pub use declared_files::MANIFEST as FILES_MANIFEST;
 pub use gather::{
     COLLECT_ALL, Claim, Claimed, DEEPEST_FETCHED, Gathered, GivenText, Origin, Sorted,
     looks_like_host, read_around_snapshot, read_stream, read_text, read_texts,
 };
 pub use nccl_topology::domain_hosts;
-pub use pieces::{Piece, read_paste, starts_output};
+pub use piece::Piece;
+pub use reads::Reads;
+pub use recognise::starts_output;
 pub use saved::Layout;
-pub use trees::{Collection, Wanted};
+pub use sieve::read_paste;
 
 use crate::snapshot::{self, Snapshot};
 

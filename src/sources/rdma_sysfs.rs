@@ -1,6 +1,7 @@
 //! Collects RDMA devices and their ports, the traffic counters of ports that are down and, on
 //! request, every port's error counters.
 
+use super::collection::RdmaDirectory;
 use super::kernel::namespaces::is_elsewhere;
 use super::pci_sysfs::{Places, locate};
 use super::{Collection, Files, Reads, Source};
@@ -89,20 +90,6 @@ pub const SOURCE: Source = Source {
     ],
     ..Source::BLANK
 };
-
-pub struct RdmaDirectory {
-    pub name: String,
-    pub directory: String,
-    pub function: Option<Address>,
-    /// Its parent is no PCI function: it is Soft-RoCE or the like, or a sub-function.
-    is_software: bool,
-}
-
-impl RdmaDirectory {
-    pub fn is_present(&self, root: &Root) -> bool {
-        root.is_directory(&self.directory)
-    }
-}
 
 /// Finds the RDMA devices, adding their PCI functions to `places`.
 pub fn locate(root: &Root, places: &mut Places) -> Vec<RdmaDirectory> {

@@ -5,7 +5,7 @@
 use crate::signatures::{Signatures, searcher};
 use aho_corasick::AhoCorasick;
 use foldhash::{HashMap, fast::FixedState};
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hasher};
 
 const MOST_SHAPES: usize = 100_000;
 /// A line with more such places is taken to have the words.
@@ -50,15 +50,32 @@ pub fn blur(text: &[u8], blurred: &mut Vec<u8>) {
     blurred.extend(text.iter().map(|&byte| if is_digit(byte) { b'0' } else { byte }));
 }
 
-fn remembered<'k, T>(
-    known: &'k mut HashMap<u64, T>,
-    shape: &[u8],
-    find: impl FnOnce() -> T,
-) -> &'k T {
+fn hash(shape: &[u8]) -> u64 {
+    let mut hasher = FixedState::default().build_hasher();
+    hasher.write(shape);
+    hasher.finish()
+}
+
+fn remember<T>(known: &mut HashMap<u64, T>, hash: u64, found: T) {
     if known.len() == MOST_SHAPES {
         known.clear();
     }
-    known.entry(FixedState::default().hash_one(shape)).or_insert_with(find)
+    known.insert(hash, found);
+}
+
+impl Shape {
+    /// `words` are those that its places count.
+    fn kind_of(&self, line: &[u8], words: &[(&str, Kind)]) -> Kind {
+        let mut kind = self.plain;
+        for &(start, number) in &self.places {
+            let Some(&(word, own)) = words.get(number) else { continue };
+            // Most differ within a few bytes, for which a call of memcmp costs too much.
+            if (start..).zip(word.as_bytes()).all(|(at, byte)| line.get(at) == Some(byte)) {
+                kind = kind.max(own);
+            }
+        }
+        kind
+    }
 }
 
 impl<'a> Shapes<'a> {
@@ -84,30 +101,38 @@ impl<'a> Shapes<'a> {
         }
     }
 
+    fn search(&self, line: &[u8], shape: &[u8]) -> Shape {
+        let found = self.blurred_words.iter().flat_map(|words| words.find_overlapping_iter(shape));
+        let mut places =
+            Vec::from_iter(found.map(|word| (word.start(), word.pattern().as_usize())));
+        let plain = match () {
+            () if self.may_any_match => Kind::Marked { may_match: true },
+            () if super::logs().any(|log| (log.is_noise)(line)) => Kind::Noise,
+            () => Kind::Other,
+        };
+        let further = places.drain(places.len().min(MOST_PLACES)..);
+        let further = further.filter_map(|(_, number)| Some(self.words.get(number)?.1));
+        Shape { plain: further.fold(plain, Kind::max), places: places.into() }
+    }
+
     pub fn kind(&mut self, line: &[u8], shape: &[u8]) -> Kind {
-        let Shape { plain, places } = remembered(&mut self.known, shape, || {
-            let found =
-                self.blurred_words.iter().flat_map(|words| words.find_overlapping_iter(shape));
-            let mut places =
-                Vec::from_iter(found.map(|word| (word.start(), word.pattern().as_usize())));
-            let plain = match () {
-                () if self.may_any_match => Kind::Marked { may_match: true },
-                () if super::logs().any(|log| (log.is_noise)(line)) => Kind::Noise,
-                () => Kind::Other,
-            };
-            let further = places.drain(places.len().min(MOST_PLACES)..);
-            let further = further.filter_map(|(_, number)| Some(self.words.get(number)?.1));
-            Shape { plain: further.fold(plain, Kind::max), places: places.into() }
-        });
-        let found = places.iter().filter_map(|&(at, number)| {
-            let (word, kind) = self.words.get(number)?;
-            line.get(at..)?.starts_with(word.as_bytes()).then_some(*kind)
-        });
-        found.fold(*plain, Kind::max)
+        let hash = hash(shape);
+        if let Some(known) = self.known.get(&hash) {
+            return known.kind_of(line, &self.words);
+        }
+        let found = self.search(line, shape);
+        let kind = found.kind_of(line, &self.words);
+        remember(&mut self.known, hash, found);
+        kind
     }
 
     /// Asks only about the first line of each shape.
     pub fn is_telling(&mut self, shape: &[u8], ask: impl FnOnce() -> bool) -> bool {
-        *remembered(&mut self.telling, shape, ask)
+        let hash = hash(shape);
+        self.telling.get(&hash).copied().unwrap_or_else(|| {
+            let is_telling = ask();
+            remember(&mut self.telling, hash, is_telling);
+            is_telling
+        })
     }
 }

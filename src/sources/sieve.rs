@@ -1,11 +1,14 @@
 //! Reads a text of any length. Of the logs in it, it keeps the lines that say something new and
 //! counts the repeats. Of a long job's own output, it keeps what some source can read.
 
+use super::gist::{Counted, LEFT_OUT};
 use super::numbering::{Kept, Numbering};
+use super::recognise::{is_overheard, known_command, matching_log, starts_output};
 use super::shapes::{Kind, Shapes, blur};
-use super::{Log, pieces};
+use super::{Log, unwrap::prepare};
+use crate::input;
 use crate::signatures::Signatures;
-use crate::values::{Result, limits, text};
+use crate::values::{Error, Result, limits};
 use foldhash::{HashMap, HashSet, fast::FixedState};
 use memchr::{memchr_iter, memrchr};
 use std::{collections::VecDeque, hash::BuildHasher, io::Read};
@@ -20,23 +23,6 @@ const LINES_OF_AN_OUTPUT: usize = 2000;
 /// Of lines that are alike, this many are kept from the start and as many from the end.
 const KEPT_REPEATS: usize = 16;
 const MOST_REMEMBERED_LINES: usize = 100_000;
-const LEFT_OUT: &str = "lines that hcaaudit left out: ";
-
-/// What one line of a log says.
-#[derive(Default)]
-pub struct Gist {
-    /// For each message whose repeats add nothing, a number that those share.
-    pub once: Vec<u64>,
-    pub counted: Option<Counted>,
-}
-
-/// A line whose repeats are counted.
-#[derive(Clone, Copy)]
-pub struct Counted {
-    pub likeness: u64,
-    /// It is kept however many others there are.
-    pub is_essential: bool,
-}
 
 /// A line that is held back, since a later one may take its place.
 struct Held {
@@ -74,9 +60,21 @@ struct Sieve<'a> {
     open_lines: usize,
 }
 
-/// The number of lines that this line of the sieve's stands for.
-pub fn left_out(line: &str) -> Option<usize> {
-    text::after(line, LEFT_OUT)?.parse::<u32>().ok().map(|lines| lines as usize)
+/// Whether a line, once it is unwrapped, starts an output or is a prompt or a log's.
+pub fn may_be_read(line: &str, signatures: &Signatures) -> bool {
+    let is_read = |line: &str| {
+        starts_output(line)
+            || known_command(line).is_some()
+            || is_overheard(line)
+            || matching_log(line, signatures).is_some()
+    };
+    prepare(line).map_or(true, |(text, _)| text.lines().any(is_read))
+}
+
+/// Valid text, as nearly all is, is checked faster this way and is not copied.
+fn as_text(bytes: Vec<u8>) -> String {
+    String::from_utf8(bytes)
+        .unwrap_or_else(|bad| String::from_utf8_lossy(bad.as_bytes()).into_owned())
 }
 
 impl Sieve<'_> {
@@ -88,8 +86,7 @@ impl Sieve<'_> {
 
     fn keep_other(&mut self, line: &[u8], blurred: &[u8]) {
         if self.has_log && self.other_bytes >= UNSEEN_BYTES {
-            let is_telling =
-                || pieces::may_be_read(&String::from_utf8_lossy(line), self.signatures);
+            let is_telling = || may_be_read(&String::from_utf8_lossy(line), self.signatures);
             match self.shapes.is_telling(blurred, is_telling) {
                 true => self.open_lines = LINES_OF_AN_OUTPUT,
                 false if self.open_lines == 0 => return,
@@ -203,7 +200,7 @@ impl Sieve<'_> {
                 format!("\n{}{LEFT_OUT}{lines}\n", if is_kernels { "<4>" } else { "" }).bytes(),
             );
         }
-        Kept { text: String::from_utf8_lossy(&whole).into_owned(), numbering }
+        Kept { text: as_text(whole), numbering }
     }
 }
 
@@ -211,7 +208,7 @@ pub fn read(reader: &mut dyn Read, signatures: &Signatures) -> Result<Kept> {
     let mut start = Vec::new();
     reader.take(SHORT_BYTES as u64).read_to_end(&mut start)?;
     if start.len() < SHORT_BYTES {
-        return Ok(Kept::whole(String::from_utf8_lossy(&start).into_owned()));
+        return Ok(Kept::whole(as_text(start)));
     }
     let mut sieve = Sieve {
         signatures,
@@ -243,5 +240,16 @@ pub fn read(reader: &mut dyn Read, signatures: &Signatures) -> Result<Kept> {
         if is_at_end {
             return Ok(sieve.finish(is_last_line_whole));
         }
+    }
+}
+
+/// What a person saved or pasted, for the commands that have parsers of their own.
+pub fn read_paste(reader: input::Stream) -> Result<String> {
+    let kept = read(&mut input::decoded(input::unpacked(reader)?), Signatures::BUILT_IN)?;
+    match prepare(&kept.text) {
+        Err(Error::ManyHosts) => {
+            Err("the lines here carry the labels of several hosts; give the output of one".into())
+        }
+        prepared => prepared.map(|(text, _)| text),
     }
 }

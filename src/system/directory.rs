@@ -8,10 +8,19 @@ use std::time::Duration;
 
 pub struct Directory(pub PathBuf);
 
+impl Directory {
+    /// Like `join`, in one allocation, since an audit makes thousands of these.
+    fn path_of(&self, path: &str) -> PathBuf {
+        let mut whole = PathBuf::with_capacity(self.0.as_os_str().len() + path.len() + 1);
+        whole.extend([&self.0, Path::new(path)]);
+        whole
+    }
+}
+
 impl Tree for Directory {
     fn node(&self, path: &str) -> io::Result<FileKind> {
         use io::ErrorKind::{NotADirectory, NotFound};
-        let path = self.0.join(path);
+        let path = self.path_of(path);
         let found = match fs::symlink_metadata(&path) {
             Err(error) if matches!(error.kind(), NotFound | NotADirectory) => {
                 return Ok(FileKind::Missing);
@@ -32,12 +41,12 @@ impl Tree for Directory {
     }
 
     fn list(&self, path: &str) -> io::Result<Vec<String>> {
-        let entries = fs::read_dir(self.0.join(path))?;
+        let entries = fs::read_dir(self.path_of(path))?;
         entries.map(|entry| Ok(entry?.file_name().to_string_lossy().into())).collect()
     }
 
     fn read(&self, path: &str, offset: u64, most: u64) -> io::Result<Vec<u8>> {
-        let mut file = File::open(self.0.join(path))?;
+        let mut file = File::open(self.path_of(path))?;
         if offset > 0 {
             file.seek(SeekFrom::Start(offset))?;
         }
@@ -47,7 +56,7 @@ impl Tree for Directory {
     }
 
     fn subdirectories(&self, path: &str) -> Vec<String> {
-        let entries = fs::read_dir(self.0.join(path)).into_iter().flatten().flatten();
+        let entries = fs::read_dir(self.path_of(path)).into_iter().flatten().flatten();
         let directories = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
         directories.filter_map(|entry| entry.file_name().into_string().ok()).collect()
     }

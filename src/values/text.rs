@@ -7,10 +7,18 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }
 
+/// The parts of a text up to and with each line feed or carriage return.
+pub fn ended_lines(text: &str) -> impl Iterator<Item = &str> {
+    let ends = memchr::memchr2_iter(b'\n', b'\r', text.as_bytes()).map(|at| at + 1);
+    let mut start = 0;
+    ends.chain([text.len()])
+        .filter_map(move |end| text.get(std::mem::replace(&mut start, end)..end))
+}
+
 /// The lines of a paste, without line ends, indentation, mail quoting or blank lines.
 pub fn pasted_lines(text: &str) -> impl Iterator<Item = &str> {
     let is_margin = |c: char| c == '>' || c == '\u{feff}' || c.is_whitespace();
-    text.split(['\n', '\r'])
+    ended_lines(text)
         .map(move |line| line.trim_start_matches(is_margin).trim_end())
         .filter(|line| !line.is_empty())
 }

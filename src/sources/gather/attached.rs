@@ -2,9 +2,9 @@
 
 use super::{Gathered, Origin};
 use crate::input::{mail, zip};
-use crate::sources::pieces::starts_output;
+use crate::sources::recognise::starts_output;
 use crate::sources::timed_lines::starts_as_log;
-use crate::sources::{Wanted, gather::folders::Sifter, numbering::Kept};
+use crate::sources::{Wanted, gather::sifter::Sifter, numbering::Kept};
 use crate::values::{Error, Result, limits};
 use std::io::Read;
 

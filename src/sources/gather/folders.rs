@@ -1,76 +1,24 @@
 //! Finds the trees and the files in a stream, which may be an archive of a folder.
 
 use super::{
-    Claim, Gathered,
+    Claim, Gathered, Origin,
     attached::{NO_TEXT, is_picture},
+    sifter::Sifter,
 };
 use crate::input::archive::{self, Archive, Keep};
 use crate::input::tree::{FileKind, Tree};
 use crate::input::{self, Root, Stream};
 use crate::snapshot::HEADER_MARK;
-use crate::sources::numbering::{Kept, Numbering};
+use crate::sources::numbering::Kept;
 use crate::sources::saved::Layout;
 use crate::sources::trace::Whole;
 use crate::sources::{Wanted, declared_files, saved, sieve, trees};
 use crate::values::{Error, Result, limits, text};
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::collections::BTreeSet;
-use std::io::Read;
 
 /// Ansible's fetch keeps a file's whole path below the folder of its host.
 pub const DEEPEST_FETCHED: usize = 12;
-
-/// Where a stream can be read a second time.
-#[derive(Clone, Copy)]
-pub enum Origin<'a> {
-    /// This opens it again.
-    File(&'a dyn Fn() -> Result<Stream<'static>>),
-    Memory(&'a [u8]),
-    Pipe,
-}
-
-/// Sifts the members of one archive, and notes the numbers that their kept lines had.
-pub struct Sifter<'a> {
-    wanted: &'a Wanted,
-    pub sifted: RefCell<Vec<(String, Numbering)>>,
-}
-
-impl<'a> Sifter<'a> {
-    pub fn new(wanted: &'a Wanted) -> Sifter<'a> {
-        Sifter { wanted, sifted: RefCell::default() }
-    }
-
-    fn noted(&self, path: &str, kept: Kept) -> Vec<u8> {
-        self.sifted
-            .borrow_mut()
-            .extend(self.wanted.proof.then(|| (path.to_owned(), kept.numbering)));
-        kept.text.into_bytes()
-    }
-
-    /// A text past the limit may be a log, of which little counts.
-    pub fn whole_or_sifted(&self, path: &str, file: &mut dyn Read) -> Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        file.take(limits::TEXT.most + 1).read_to_end(&mut bytes)?;
-        let is_packed = || input::is_tar(&bytes) || text::is_binary(&text::decode(&bytes[..4096]));
-        if limits::TEXT.check(bytes.len()).is_ok() || is_packed() {
-            return Ok(bytes);
-        }
-        let mut text = input::decoded(bytes.as_slice().chain(file));
-        Ok(self.noted(path, sieve::read(&mut text, &self.wanted.signatures)?))
-    }
-
-    fn as_text(&self, path: &str) -> Keep<'_> {
-        let path = path.to_owned();
-        Keep::Sifted(Box::new(move |file| self.whole_or_sifted(&path, file)))
-    }
-
-    fn as_syslog(&self, path: &str) -> Keep<'_> {
-        let path = path.to_owned();
-        Keep::Sifted(Box::new(move |log| {
-            Ok(self.noted(&path, saved::kernel_lines(log, self.wanted)?))
-        }))
-    }
-}
 
 fn is_hidden(path: &str) -> bool {
     path.split('/').any(|name| name.starts_with('.'))

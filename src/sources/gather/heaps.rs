@@ -8,9 +8,9 @@ use crate::snapshot::coverage::INPUTS;
 use crate::snapshot::{
     ADAPTER, Coverage, DETAIL, ENV, JOB, MATRIX, MODULE, PCI, RDMA, SYSTEM, Snapshot,
 };
-use crate::sources::pieces::{is_named_after_command, may_be_read};
 use crate::sources::trace::Trace;
 use crate::sources::{REGISTRY, Wanted};
+use crate::sources::{recognise::is_named_after_command, sieve::may_be_read};
 use crate::values::hostlist::{short_name, sort_key};
 use crate::values::{Error, Order, Result, group_by};
 use std::collections::{HashMap, HashSet};

@@ -6,20 +6,23 @@ mod claims;
 mod folders;
 mod heaps;
 mod named;
+mod origin;
 mod owners;
 mod several;
+mod sifter;
 mod traced;
 
 pub use beside::read_around_snapshot;
 pub use claims::{Claim, Claimant, Claimed};
-pub use folders::{DEEPEST_FETCHED, Origin};
+pub use folders::DEEPEST_FETCHED;
 pub use named::is_telling;
+pub use origin::Origin;
 pub use owners::looks_like_host;
 pub use several::{GivenText, Sorted};
 
-use super::pieces::{Cut, Piece};
 use super::trace::{Span, Trace};
 use super::unwrap::prepare;
+use super::{Piece, cut::Cut};
 use super::{REGISTRY, Wanted, rdma_sysfs, saved, trees};
 use crate::input::{Root, framing::Framing};
 use crate::snapshot::coverage::{INPUTS, UNRECOGNISED};

@@ -3,7 +3,7 @@
 
 use super::{Gathered, Text};
 use crate::snapshot::{Coverage, Snapshot};
-use crate::sources::pieces::starts_output;
+use crate::sources::recognise::starts_output;
 use crate::sources::timed_lines::starts_as_log;
 use crate::sources::{Output, Piece};
 use crate::values::text::pasted_lines;

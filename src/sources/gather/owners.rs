@@ -4,7 +4,7 @@ use crate::input::command::Command;
 use crate::input::framing::{is_rule, without_colour};
 use crate::input::paste::FENCE;
 use crate::input::prefixes::{Label, split_label};
-use crate::sources::pieces::{is_overheard, known_command, source_of_line};
+use crate::sources::recognise::{is_overheard, known_command, source_of_line};
 use crate::sources::timed_lines::starts_as_log;
 use crate::values::hostlist::{is_host_name, short_name};
 use crate::values::{Order, group_by, text, text::pasted_lines};

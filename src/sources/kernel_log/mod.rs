@@ -7,7 +7,7 @@ mod order;
 mod tracker;
 
 use super::complaints::{Keeper, likeness};
-use super::sieve::{self, Counted, Gist};
+use super::gist::{self, Counted, Gist};
 use super::{Collection, Files, Log, Output, Piece, Reads, Source};
 use crate::signatures::{Role, Signatures, Stream};
 use crate::snapshot::complaint::THIS_HOST;
@@ -81,7 +81,7 @@ fn is_read(line: &Line, has_prefix: bool) -> bool {
     (line.is_banner() && has_prefix)
         || line.text.contains(FIRMWARE_FIRST)
         || line.text.starts_with(NVIDIA)
-        || (has_prefix && sieve::left_out(line.text).is_some())
+        || (has_prefix && gist::left_out(line.text).is_some())
         || messages::says(line).is_some()
         || has_speaker()
 }
@@ -172,7 +172,7 @@ fn add_logs(
         }
         snapshot.section_mut(SYSTEM).fill("hostname", tracker.hosts.first().copied());
         let lines = log.iter().flat_map(|timeline| &timeline.lines);
-        let left_out = lines.filter_map(|line| sieve::left_out(line.text)).sum();
+        let left_out = lines.filter_map(|line| gist::left_out(line.text)).sum();
         keeper.leave_out(&format!("{DETAIL}{THIS_HOST}"), left_out);
         tracker.store(&mut keeper, snapshot);
         keeper.store(snapshot);

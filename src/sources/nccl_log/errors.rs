@@ -6,7 +6,7 @@ use crate::input::paste::without_time_stamp;
 use crate::signatures::{Signatures, Stream};
 use crate::snapshot::JOB;
 use crate::sources::complaints::{Heard, likeness, repeats, shortened};
-use crate::sources::sieve::{Counted, Gist};
+use crate::sources::gist::{Counted, Gist};
 use crate::values::Stamp;
 use foldhash::fast::FixedState;
 use memchr::memmem::Finder;

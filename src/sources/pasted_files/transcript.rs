@@ -5,7 +5,7 @@ use super::{PROGRAM, claims};
 use crate::input::command::{Command, split_prompt};
 use crate::input::paste::FENCE;
 use crate::input::script::{self, Part, Step, absolute, mark, sysctl_path};
-use crate::sources::pieces::{known_command, starts_output};
+use crate::sources::recognise::{known_command, starts_output};
 
 /// No host has more devices of a kind, virtual functions aside.
 const MOST_MATCHES: usize = 64;

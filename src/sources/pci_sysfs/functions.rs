@@ -91,7 +91,7 @@ impl Collector<'_> {
     /// From the kernel's cached files, which cost no bus access.
     fn identify(&self, place: &Place) -> Registers {
         let number = |name: &str| -> Reading<u32> {
-            let path = place.directory.as_ref().map(|directory| format!("{directory}/{name}"));
+            let path = place.directory.as_ref().map(|directory| [directory, name].join("/"));
             let value = path.and_then(|path| text::hex(&self.root.text(&path)?));
             value.map_or(Reading::NOT_RECORDED, Reading::Known)
         };

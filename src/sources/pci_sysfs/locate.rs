@@ -2,7 +2,8 @@
 
 use crate::input::{Root, describe};
 use crate::values::{Address, Reading, Result, limits};
-use std::collections::{BTreeMap, HashMap};
+use foldhash::HashMap;
+use std::collections::BTreeMap;
 
 #[derive(Clone, Debug, Default)]
 pub struct Place {
@@ -23,10 +24,12 @@ pub fn add(places: &mut Places, mut directory: &str) -> Option<Address> {
         let Some(address) = Address::parse(name) else { break };
         lowest.get_or_insert(address);
         let above_name = above.rsplit('/').next().unwrap_or_default();
-        let root_bus = format!("pci{:04x}:{:02x}", address.domain, address.bus);
+        // A root bus is named after the domain and the bus of its functions.
+        let is_root_bus =
+            || above_name.strip_prefix("pci") == name.rsplit_once(':').map(|(bus, _)| bus);
         let parent = match Address::parse(above_name) {
             Some(parent) => Reading::Known(parent),
-            None if above_name == root_bus => Reading::Absent,
+            None if is_root_bus() => Reading::Absent,
             None => Reading::NOT_RECORDED,
         };
         let place = places.entry(address).or_default();

@@ -4,7 +4,7 @@ use super::{Line, Passages, Place, Span, Whole};
 use crate::bench;
 use crate::snapshot::coverage::{BENCHMARK, FABRIC_TOOLS};
 use crate::sources::complaints::shortened;
-use crate::sources::pieces::starts_output;
+use crate::sources::recognise::starts_output;
 use crate::sources::{REGISTRY, gather::is_telling};
 use crate::values::proof::{Input, Part};
 

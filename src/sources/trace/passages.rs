@@ -3,7 +3,7 @@
 use super::{Span, Trace};
 use crate::signatures::Signatures;
 use crate::snapshot::{Coverage, Snapshot};
-use crate::sources::pieces::Cut;
+use crate::sources::cut::Cut;
 use crate::sources::{Piece, REGISTRY, Source};
 use crate::values::Address;
 use std::collections::{BTreeMap, HashSet};

@@ -3,7 +3,7 @@
 use crate::input::command::split_prompt;
 use crate::signatures::{Signatures, Stream};
 use crate::sources::nccl_log::{has_level, host_before};
-use crate::sources::pieces::{known_command, source_of_line, starts_output};
+use crate::sources::recognise::{known_command, source_of_line, starts_output};
 use crate::sources::timed_lines::starts_as_log;
 use std::borrow::Cow;
 

@@ -2,7 +2,7 @@
 
 use crate::input::paste::{without_styles, without_time_stamp};
 use crate::input::prefixes::{Label, Place, split_label, split_process};
-use crate::sources::pieces::{is_overheard, known_command, starts_output};
+use crate::sources::recognise::{is_overheard, known_command, starts_output};
 use crate::sources::timed_lines::keeps_time;
 use crate::values::text::pasted_lines;
 use std::borrow::Cow;

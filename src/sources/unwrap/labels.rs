@@ -4,7 +4,7 @@ use crate::input::paste::without_time_stamp;
 use crate::input::prefixes::{Label, Place, split_label, split_process};
 use crate::sources::Source;
 use crate::sources::gather::looks_like_host;
-use crate::sources::pieces::{is_overheard, known_command, source_of_line, starts_output};
+use crate::sources::recognise::{is_overheard, known_command, source_of_line, starts_output};
 use crate::sources::timed_lines::keeps_time;
 use crate::values::{Error, Result};
 use std::collections::BTreeMap;

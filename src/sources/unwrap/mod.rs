@@ -9,7 +9,7 @@ mod quotes;
 mod terminal;
 
 use super::pasted_files::with_paths;
-use super::pieces::source_of_line;
+use super::recognise::source_of_line;
 use super::timed_lines::{keeps_time, unwrapped};
 use crate::input::characters::unescaped;
 use crate::input::html::without_markup;

@@ -1,7 +1,7 @@
 //! A log's line that is quoted inside a sentence.
 
 use crate::signatures::{Signatures, Stream};
-use crate::sources::pieces::source_of_line;
+use crate::sources::recognise::source_of_line;
 use crate::sources::timed_lines::starts_as_log;
 use crate::sources::{kernel_log, nccl_log};
 use crate::values::Address;

@@ -1,6 +1,6 @@
 //! Joins the lines that a terminal has cut at its last column, often in the middle of a word.
 
-use crate::sources::pieces::{known_command, starts_output};
+use crate::sources::recognise::{known_command, starts_output};
 use crate::sources::timed_lines::starts_as_log;
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
