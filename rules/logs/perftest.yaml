@@ -159,22 +159,28 @@ rules:
     yields_to: [libibverbs-memlock-low]
     message: "{job.host}: perftest could not register its buffer"
     why: >-
-      With host memory, the limit on locked memory is too low. With `--use_cuda`, the peer-memory module is
-      missing, or the GPU has no GPUDirect RDMA.
+      The line does not tell the cause. With `--use_cuda`, it is usually a missing peer-memory module, or a GPU
+      without GPUDirect RDMA. With host memory, it is a low limit on locked memory, or else a build of
+      perftest that does not suit this driver.
     cost: The test stops before it sends anything.
     fix: >-
-      Check that `ulimit -l` is unlimited. For GPU memory, load nvidia_peermem, or add `--use_cuda_dmabuf` with
-      the open kernel driver.
+      Run the test as root with host memory and `ulimit -l unlimited`. If it still fails, try the distribution's
+      own perftest. If only GPU memory fails, load nvidia_peermem, or add `--use_cuda_dmabuf` with the open
+      kernel driver.
     asks: ["ulimit -l", "lsmod"]
     advice_from: verbs-registration-failed
     sources:
       - linux-rdma/perftest, src/write_bw.c, src/perftest_resources.c and src/perftest_communication.c
+      - https://github.com/linux-rdma/perftest/issues/26
       - https://github.com/linux-rdma/perftest/issues/126
       - https://github.com/linux-rdma/perftest/issues/346
     tests:
       - log: ["Couldn't allocate MR"]
         expect: fail
         says: locked memory
+      - log: ["Couldn't allocate MR", "failed to create mr"]
+        expect: fail
+        says: a build of perftest
       - log: ["Couldn't allocate MR with error=14"]
         expect: fail
         says: nvidia_peermem

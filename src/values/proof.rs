@@ -13,6 +13,17 @@ pub struct Proof {
     pub last: Option<usize>,
 }
 
+/// These ranges of lines in order, with those that touch or overlap made one.
+pub fn joined(mut ranges: Vec<(usize, usize)>) -> Vec<(usize, usize)> {
+    ranges.sort_unstable();
+    ranges.dedup_by(|(first, last), (_, end)| {
+        let touches = *first <= *end + 1;
+        *end = if touches { *last.max(end) } else { *end };
+        touches
+    });
+    ranges
+}
+
 /// One text of the input. The lines between two parts were left out of a long log.
 #[derive(Clone, Debug, Serialize)]
 pub struct Input {

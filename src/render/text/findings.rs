@@ -5,7 +5,10 @@ use crate::audit::{Finding, Folded, Gap, Outcome, Provenance, Skipped, Visit, Wa
 use crate::host::Labels;
 use crate::rules::Severity;
 use crate::values::text::{count, printable};
-use crate::values::{group_by, hostlist, proof::Proof};
+use crate::values::{
+    group_by, hostlist,
+    proof::{Proof, joined},
+};
 use anstyle::AnsiColor as Color;
 
 fn heading(page: &mut Page, finding: &Finding) {
@@ -99,13 +102,7 @@ pub fn places(folded: &Folded, wrap: impl Fn(&Proof, String) -> String) -> Vec<S
     let in_file = |own: Vec<&Proof>| {
         let whole = Proof { first: None, last: None, ..(*own.first()?).clone() };
         let file = printable(&whole.file);
-        let mut ranges = Vec::from_iter(own.iter().filter_map(|own| own.first.zip(own.last)));
-        ranges.sort_unstable();
-        ranges.dedup_by(|(first, last), (_, end)| {
-            let touches = *first <= *end + 1;
-            *end = if touches { *last.max(end) } else { *end };
-            touches
-        });
+        let ranges = joined(own.iter().filter_map(|own| own.first.zip(own.last)).collect());
         let spell = |(at, (first, last)): (usize, (usize, usize))| {
             let name = if at == 0 { format!("{file}:") } else { String::new() };
             let end = if first == last { String::new() } else { format!("-{last}") };

@@ -10,7 +10,10 @@ pub use passages::{Line, Passages, words};
 use super::numbering::{Kept, Numbering};
 use crate::input::Root;
 use crate::snapshot::{HEADER_MARK, PCI, RDMA, Snapshot};
-use crate::values::{proof::Proof, text};
+use crate::values::{
+    proof::{self, Proof},
+    text,
+};
 use std::collections::HashMap;
 use std::ops::Range;
 
@@ -195,20 +198,18 @@ impl Trace {
     /// In the order of the input, with neighbours joined. What was left out of a long log is never named.
     pub fn cite(&self, mut spans: Vec<Span>) -> Vec<Proof> {
         spans.sort_unstable();
-        let mut all = Vec::<Proof>::new();
-        for span in spans {
-            let Some(own) = self.originals.get(span.original) else { continue };
-            for number in (span.first..=span.last).filter_map(|row| own.numbering.number(row)) {
-                let open = all.last_mut().filter(|open| open.file == own.file);
-                match open.and_then(|open| open.last.as_mut()) {
-                    Some(last) if number <= *last + 1 => *last = number.max(*last),
-                    _ => all.push(Proof {
-                        file: own.file.clone(),
-                        first: Some(number),
-                        last: Some(number),
-                    }),
-                }
-            }
+        let mut all = Vec::new();
+        for of_file in spans.chunk_by(|one, next| one.original == next.original) {
+            let original = of_file.first().and_then(|span| self.originals.get(span.original));
+            let Some(own) = original else { continue };
+            let rows = of_file.iter().flat_map(|span| span.first..=span.last);
+            let numbers = rows.filter_map(|row| own.numbering.number(row));
+            let ranges = proof::joined(numbers.map(|number| (number, number)).collect());
+            all.extend(ranges.into_iter().map(|(first, last)| Proof {
+                file: own.file.clone(),
+                first: Some(first),
+                last: Some(last),
+            }));
         }
         all
     }
