@@ -26,11 +26,10 @@ pub fn one_host() {
         11.0,
     );
 
-    let with_logs = |files: usize| {
+    let with_logs = |report: &Tree, files: usize| {
         let mut archive =
             tar::Builder::new(std::fs::File::create(scratch.path("sos.tar")).unwrap());
         archive.follow_symlinks(false);
-        let report = Tree::healthy().file("sos_commands/date/date", "Thu Jan  1 00:00:00 UTC 2026");
         archive.append_dir_all("sos", report.dir()).unwrap();
         for number in 0..files {
             let mut header = tar::Header::new_gnu();
@@ -41,16 +40,20 @@ pub fn one_host() {
         }
         archive.finish().unwrap();
         // One reading scatters as widely as the target's margin.
-        let mut peaks = [(); 9].map(|()| megabytes(&[binary(), &scratch.path("sos.tar")], "OK"));
+        let mut peaks =
+            [(); 9].map(|()| megabytes(&[binary(), &scratch.path("sos.tar")], "checks passed"));
         peaks.sort_by(f64::total_cmp);
         peaks[peaks.len() / 2]
     };
-    memory_ratio(
-        "sosreport with 100,000 / 10,000 other files, memory",
-        with_logs(100_000),
-        with_logs(10_000),
-        1.05,
-    );
+    let sosreport = Tree::healthy().file("sos_commands/date/date", "Thu Jan  1 00:00:00 UTC 2026");
+    for (kind, report) in [("sosreport", sosreport), ("plain archive", Tree::healthy())] {
+        memory_ratio(
+            &format!("{kind} with 100,000 / 10,000 other files, memory"),
+            with_logs(&report, 100_000),
+            with_logs(&report, 10_000),
+            1.05,
+        );
+    }
 }
 
 /// Against the binary that HCAAUDIT_EARLIER names, if it is set.

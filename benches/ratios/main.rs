@@ -14,6 +14,7 @@ mod fabric;
 mod fleet;
 mod history;
 mod host;
+mod install;
 mod logs;
 mod measure;
 mod page;
@@ -37,6 +38,7 @@ fn main() {
         ("dmesg", logs::kernel_log),
         ("floods", logs::growth),
         ("earlier", host::against_earlier_release),
+        ("install", install::against_release),
     ] {
         if chosen.is_empty() || chosen.iter().any(|word| word == name) {
             part();

@@ -40,9 +40,9 @@ pub fn without_time_stamp(line: &str, keeps_time: impl Fn(&str) -> bool) -> &str
     // Most lines cannot hold one, and the pattern is slow beside this test.
     let start = line.as_bytes().get(..26).unwrap_or(line.as_bytes());
     let has_clock = start.windows(4).any(|four| matches!(four, [b':', b'0'..=b'5', _, b':']));
-    let pattern = ((has_clock || line.starts_with('[')) && !keeps_time(line))
-        .then(|| TIME_STAMP.as_ref())
-        .flatten();
+    let in_brackets = line.strip_prefix('[').and_then(|rest| rest.split(']').next());
+    let may_have_one = has_clock || in_brackets.is_some_and(|inside| inside.contains(['.', ':']));
+    let pattern = (may_have_one && !keeps_time(line)).then(|| TIME_STAMP.as_ref()).flatten();
     let stamp = pattern.and_then(|pattern| pattern.find(line));
     stamp.and_then(|stamp| line.get(stamp.end()..)).unwrap_or(line)
 }

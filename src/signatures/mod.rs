@@ -1,11 +1,12 @@
 //! The patterns of the rules that have a `log`, and which of them a line matches. Sources use them
 //! to keep the right lines, and the audit to judge those lines.
 
+mod marks;
 mod pattern;
 
+pub use marks::Marks;
 pub use pattern::Pattern;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use regex::bytes::{Regex, RegexBuilder};
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
@@ -60,7 +61,7 @@ pub struct Signature {
 /// The signatures of one log, behind one search for all their marks.
 #[derive(Debug)]
 struct Index {
-    marks: Option<AhoCorasick>,
+    marks: Marks,
     /// The signature of each mark.
     owners: Vec<usize>,
     unmarked: Vec<usize>,
@@ -139,12 +140,12 @@ impl Set {
         let [kernel, job] = &self.indexes;
         (if stream == Stream::Kernel { kernel } else { job }).get_or_init(|| {
             let marked = self.of(stream).flat_map(|(number, signature)| {
-                signature.marks.iter().map(move |mark| (number, mark.as_bytes()))
+                signature.marks.iter().map(move |mark| (number, mark.as_bytes().to_vec()))
             });
-            let (owners, marks): (Vec<usize>, Vec<&[u8]>) = marked.unzip();
+            let (owners, marks): (Vec<usize>, Vec<Vec<u8>>) = marked.unzip();
             let unmarked = self.of(stream).filter(|(_, signature)| signature.marks.is_empty());
             Index {
-                marks: searcher(marks),
+                marks: Marks::new(marks),
                 owners,
                 unmarked: unmarked.map(|(number, _)| number).collect(),
             }
@@ -153,8 +154,8 @@ impl Set {
 
     fn hits(&self, stream: Stream, line: &str) -> Vec<Hit> {
         let index = self.index(stream);
-        let marked = index.marks.iter().flat_map(|marks| marks.find_overlapping_iter(line));
-        let marked = marked.filter_map(|found| index.owners.get(found.pattern().as_usize()));
+        let marked =
+            index.marks.in_text(line.as_bytes()).filter_map(|(_, mark)| index.owners.get(mark));
         let mut candidates: Vec<usize> = marked.chain(&index.unmarked).copied().collect();
         candidates.sort_unstable();
         candidates.dedup();
@@ -164,11 +165,6 @@ impl Set {
         hits.dedup_by(|later, first| (&later.rule, later.role) == (&first.rule, first.role));
         hits
     }
-}
-
-/// A search for many words that is quick to build, since most runs see only a few lines.
-pub fn searcher(marks: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Option<AhoCorasick> {
-    AhoCorasick::builder().kind(Some(AhoCorasickKind::NoncontiguousNFA)).build(marks).ok()
 }
 
 impl Signatures {

@@ -68,7 +68,7 @@ pub fn likeness(owner: &str, text: &str, hits: &[Hit]) -> u64 {
 /// A line without the count that the sieve, Ray or syslog has given it, and the lines it stands for.
 pub fn repeats(line: &str) -> (&str, usize) {
     let behind = || {
-        let (text, rest) = line.rsplit_once(" [repeated ").filter(|_| line.ends_with(']'))?;
+        let (text, rest) = line.strip_suffix(']')?.rsplit_once(" [repeated ")?;
         Some((text, rest.split_once('x')?.0))
     };
     let before = || {

@@ -2,8 +2,7 @@
 //! hundreds of words is slow, but a log has few shapes. Each is searched once, for the places where
 //! a line of that shape may have one of the words.
 
-use crate::signatures::{Signatures, searcher};
-use aho_corasick::AhoCorasick;
+use crate::signatures::{Marks, Signatures};
 use foldhash::{HashMap, fast::FixedState};
 use std::hash::{BuildHasher, Hasher};
 
@@ -36,7 +35,7 @@ struct Shape {
 pub struct Shapes<'a> {
     /// Each with the kind of a line that has it.
     words: Vec<(&'a str, Kind)>,
-    blurred_words: Option<AhoCorasick>,
+    blurred_words: Marks,
     /// Some signature has no words, and is tried on every line.
     may_any_match: bool,
     known: HashMap<u64, Shape>,
@@ -93,7 +92,7 @@ impl<'a> Shapes<'a> {
             shape
         };
         Shapes {
-            blurred_words: searcher(words.iter().map(shape)),
+            blurred_words: Marks::new(words.iter().map(shape).collect()),
             words,
             may_any_match: of_signatures.is_none(),
             known: HashMap::default(),
@@ -102,9 +101,7 @@ impl<'a> Shapes<'a> {
     }
 
     fn search(&self, line: &[u8], shape: &[u8]) -> Shape {
-        let found = self.blurred_words.iter().flat_map(|words| words.find_overlapping_iter(shape));
-        let mut places =
-            Vec::from_iter(found.map(|word| (word.start(), word.pattern().as_usize())));
+        let mut places = Vec::from_iter(self.blurred_words.in_text(shape));
         let plain = match () {
             () if self.may_any_match => Kind::Marked { may_match: true },
             () if super::logs().any(|log| (log.is_noise)(line)) => Kind::Noise,

@@ -42,9 +42,14 @@ pub fn hex<T: TryFrom<u64>>(text: &str) -> Option<T> {
     u64::from_str_radix(digits, 16).ok()?.try_into().ok()
 }
 
+/// `split_once`, for a marker that most lines lack: `contains` rules those out several times faster.
+pub fn around<'a>(text: &'a str, marker: &str) -> Option<(&'a str, &'a str)> {
+    text.contains(marker).then(|| text.split_once(marker))?
+}
+
 /// What follows the first `marker`.
 pub fn after<'a>(text: &'a str, marker: &str) -> Option<&'a str> {
-    text.split_once(marker).map(|(_, rest)| rest)
+    around(text, marker).map(|(_, rest)| rest)
 }
 
 /// The word that follows the first `marker`, without its punctuation.

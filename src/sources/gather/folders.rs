@@ -114,16 +114,14 @@ impl Gathered {
             let is_added = |inside: &str| *layout == Layout::Host && layout.is_added(inside);
             unread.retain(|folder| folder.strip_prefix(top).is_none_or(is_added));
         }
-        let added = self.add_passed_over(&unread, &trees, origin, wanted);
-        if trees.is_empty() { added } else { self.spare_the_tree(added) }
-    }
-
-    /// What lies around a tree is named if it is refused, and the tree is still judged.
-    fn spare_the_tree(&mut self, added: Result<()>) -> Result<()> {
-        added.or_else(|error| match error.cause() {
-            Error::Limit(_) => Ok(self.leave_unread(error.to_string())),
-            _ => Err(error),
-        })
+        match self.add_passed_over(&unread, &trees, origin, wanted) {
+            // A tree is still judged if the files around it are too much.
+            Err(error) if !trees.is_empty() && matches!(error.cause(), Error::Limit(_)) => {
+                self.leave_unread(error.to_string());
+                Ok(())
+            }
+            added => added,
+        }
     }
 
     fn add_archived(

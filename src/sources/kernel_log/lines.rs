@@ -1,7 +1,7 @@
 //! A line of the kernel's log, in the forms of dmesg, journalctl, syslog and `/dev/kmsg`.
 
 use crate::sources::complaints::repeats;
-use crate::values::{Address, Stamp};
+use crate::values::{Address, Stamp, text};
 
 const LEVELS: [&str; 8] = ["emerg", "alert", "crit", "err", "warn", "notice", "info", "debug"];
 
@@ -45,9 +45,9 @@ impl<'a> Line<'a> {
         let mut line = record(whole).unwrap_or_else(|| Line::prefixed(whole));
         let (text, times) = repeats(line.text);
         // syslog's count stands before the kernel's own time.
-        let inner = Line::prefixed(text);
+        let text = if times > 1 { Line::prefixed(text).text } else { text };
         line.stamp = line.clock.and_then(Stamp::parse).or(line.uptime.map(Stamp::Uptime));
-        Line { text: if times > 1 { inner.text } else { text }, times, ..line }
+        Line { text, times, ..line }
     }
 
     /// Also says whether a time or a level stands before its text.
@@ -59,8 +59,8 @@ impl<'a> Line<'a> {
 
     fn prefixed(whole: &'a str) -> Line<'a> {
         let mut line = Line { text: whole, ..Line::default() };
-        if let Some((head, text)) =
-            whole.split_once("kernel: ").filter(|(head, _)| head.is_empty() || head.ends_with(' '))
+        if let Some((head, text)) = text::around(whole, "kernel: ")
+            .filter(|(head, _)| head.is_empty() || head.ends_with(' '))
         {
             (line.clock, line.host) = head.trim_end().rsplit_once(' ').unzip();
             (line.is_marked, line.text) =

@@ -8,6 +8,8 @@ use std::ops::RangeInclusive;
 
 const WIDTHS: RangeInclusive<usize> = 60..=300;
 const USUAL_WIDTHS: [usize; 4] = [80, 100, 120, 132];
+/// A fabric's dump has tens of thousands of equally long lines, and these tell as much as all.
+const MOST_TRIED_LINES: usize = 1000;
 
 /// Without its line end and mail's quoting, but with its spaces.
 fn on_screen(line: &str) -> &str {
@@ -73,7 +75,8 @@ fn width_of(text: &str) -> Option<usize> {
         by_width.entry(columns(line)).or_default().push((line, below));
     }
     for (&width, full) in by_width.range(WIDTHS.start()..).rev() {
-        if WIDTHS.contains(&width) && is_proven(width, full) {
+        if WIDTHS.contains(&width) && is_proven(width, full.get(..MOST_TRIED_LINES).unwrap_or(full))
+        {
             return Some(width);
         } else if full.iter().any(|(line, _)| starts_as_log(line) || starts_output(line.trim())) {
             break;
