@@ -102,7 +102,7 @@ pub fn labelled(bytes: &[u8]) {
         Ok(HostSummary::new(name, &host, audit::audit(&host, &RULES, Some(name), false)))
     };
     if let Ok(gathered) =
-        transcript::read("n1", Place::Alone, bytes, &sources::Wanted::default(), &digest)
+        transcript::read("n1", Place::Alone, Box::new(bytes), &sources::Wanted::default(), &digest)
     {
         FleetReport::new(gathered, &RULES, false)
             .iter()
