@@ -41,16 +41,16 @@ impl Layout {
 
     /// Whether a path from the tree's top is read as a further input. A folder's ends in a slash.
     pub fn is_added(self, path: &str) -> bool {
-        let is_read_anyway = trees::is_read(path) || is_saved_log(path);
-        match (path.split_once('/'), self) {
-            _ if is_read_anyway || path.split('/').any(|name| name.starts_with('.')) => false,
+        let is_further = match (path.split_once('/'), self) {
+            _ if path.split('/').any(|name| name.starts_with('.')) => false,
             (None, _) if is_named_after_program(path) => false,
             (None, Layout::SysinfoSnapshot) => !path.starts_with("sysinfo-snapshot"),
             (None, _) => true,
             (Some(_), Layout::SysinfoSnapshot | Layout::Part) => false,
             (Some(("var", below)), Layout::Host) => below.is_empty() || below.starts_with("log/"),
             (Some((top, _)), _) => !HOST_FOLDERS.contains(&top) && !REPORT_FOLDERS.contains(&top),
-        }
+        };
+        is_further && !trees::is_read(path) && !is_saved_log(path)
     }
 }
 

@@ -19,8 +19,10 @@ impl Address {
                 lengths.contains(&digits.len()) && digits.bytes().all(|b| b.is_ascii_hexdigit());
             u32::from_str_radix(digits, 16).ok().filter(|_| valid)
         };
-        let (rest, function) = text.rsplit_once('.')?;
-        let (rest, device) = rest.rsplit_once(':')?;
+        // Every name in a tree and many words of a log are tried, so the fixed end is looked at first.
+        let [.., b':', _, _, b'.', _] = text.as_bytes() else { return None };
+        let (rest, end) = text.split_at_checked(text.len() - 5)?;
+        let (device, function) = (end.get(1..3)?, end.get(4..)?);
         let (domain, bus) = rest.split_once(':').unwrap_or(("0000", rest));
         Some(Address {
             domain: hex(domain, 4..=8)?,
