@@ -133,6 +133,10 @@ fn a_host_with_too_many_logs_is_audited_and_the_rest_is_named() {
     for number in 1..10_050 {
         std::fs::write(format!("{folder}/var/log/{number}.log"), "").unwrap();
     }
+    // A link is no file to read, and must not hide that files were left out.
+    for number in 0..100 {
+        std::os::unix::fs::symlink("0.log", format!("{folder}/var/log/0-{number}")).unwrap();
+    }
     let archive = scratch.path("host.tar");
     shell(r#"tar -cf "$1" --sort=name -C "$2" ."#, &[&archive, &folder]).exits(0);
     for input in [&folder, &archive] {

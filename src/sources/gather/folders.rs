@@ -3,6 +3,7 @@
 use super::{
     Claim, Gathered, Origin,
     attached::{NO_TEXT, is_picture},
+    past_limit,
     sifter::Sifter,
 };
 use crate::input::archive::{self, Archive, Keep};
@@ -182,20 +183,27 @@ impl Gathered {
                 return Ok(());
             }
         };
-        let (sifter, kept) = (Sifter::new(wanted), [Cell::new(0), Cell::new(0)]);
+        let (sifter, kept, mut dropped) = (Sifter::new(wanted), [Cell::new(0), Cell::new(0)], None);
+        let is_due = |path: &str| {
+            folder_of(path).is_some_and(|own| folders.contains(own))
+                && kept_at_once(path, &sifter).is_none()
+        };
         let keep = |path: &str| {
-            let is_unread = folder_of(path).is_some_and(|own| folders.contains(own));
-            if !is_unread || kept_at_once(path, &sifter).is_some() {
+            if !is_due(path) {
                 return None;
             }
-            // One file past the limit shows that it was passed, and more would only fill memory.
             let [outside, inside] = &kept;
             let count =
                 if trees.iter().any(|own| path.starts_with(&own.top)) { inside } else { outside };
-            limits::INPUT_FILES.check(count.replace(count.get() + 1)).ok()?;
-            Some(sifter.as_text(path))
+            count.set(count.get() + 1);
+            // Files past the limit would only fill memory.
+            limits::INPUT_FILES.check(count.get()).is_ok().then(|| sifter.as_text(path))
         };
-        let mut archive = archive::read(again, keep, |_| {})?;
+        let mut archive = archive::read(again, keep, |path| {
+            if dropped.is_none() && is_due(path) {
+                dropped = Some(past_limit(Error::Limit(limits::INPUT_FILES), path));
+            }
+        })?;
         self.trace.note_sifted(sifter.sifted.take());
         for tree in trees {
             let (logs, earlier) =
@@ -203,7 +211,8 @@ impl Gathered {
             self.add_in_tree(|own| own.add_members(logs, wanted));
             self.texts.iter_mut().skip(earlier).for_each(|own| own.snapshot = Some(tree.snapshot));
         }
-        self.add_members(archive, wanted)
+        self.add_members(archive, wanted)?;
+        dropped.map_or(Ok(()), Err)
     }
 
     fn add_members(&mut self, folder: Archive, wanted: &Wanted) -> Result<()> {

@@ -101,6 +101,10 @@ fn framing_of_many(text: &str) -> Option<Framing> {
     (!is_job_log && framing.needs_sorting(text)).then_some(framing)
 }
 
+fn past_limit(error: Error, path: &str) -> Error {
+    error.about(format!("{path} and the files after it were not read"))
+}
+
 impl Gathered {
     pub fn count_file(&mut self) -> Result<()> {
         let files = if self.is_in_tree { &mut self.files_in_trees } else { &mut self.files };
@@ -112,7 +116,7 @@ impl Gathered {
     pub fn check_room_for(&self, path: &str) -> Result<()> {
         (limits::INPUT_FILES.check(self.files_in_trees + 1))
             .and(limits::ARCHIVE_KEPT.check(self.text_bytes))
-            .map_err(|error| error.about(format!("{path} and the files after it were not read")))
+            .map_err(|error| past_limit(error, path))
     }
 
     fn add_snapshot(&mut self, file: &str, snapshot: Snapshot) {
